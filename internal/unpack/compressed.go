@@ -1,0 +1,206 @@
+package unpack
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+)
+
+// ErrDamaged says that a value is compressed, and that not all of it could be restored.
+var ErrDamaged = errors.New("a compressed value is damaged or needs a dictionary; check it with the program that wrote it")
+
+type format uint8
+
+const (
+	uncompressed format = iota
+	gzipFormat
+	zlibFormat
+	zstdFormat
+)
+
+// compression names the format that the blob starts like. Where damage is an error, the test is
+// strict enough that millions of random vectors do not pass it.
+func compression(blob []byte) format {
+	if len(blob) < minString {
+		return uncompressed
+	}
+	switch blob[0] {
+	case 0x1f:
+		const lastOS, unknownOS = 19, 255
+		if blob[1] == 0x8b && blob[2] == 8 && blob[3] < 0x20 && len(blob) > 9 && (blob[9] <= lastOS || blob[9] == unknownOS) {
+			return gzipFormat
+		}
+	case 0x78:
+		if blob[1] == 0x01 || blob[1] == 0x5e || blob[1] == 0x9c || blob[1] == 0xda {
+			return zlibFormat
+		}
+	case 0x28:
+		if string(blob[1:4]) == "\xb5\x2f\xfd" {
+			return zstdFormat
+		}
+	case 0x50: // A skippable frame, with which parallel compressors start.
+		if string(blob[1:4]) == "\x2a\x4d\x18" {
+			return zstdFormat
+		}
+	}
+	return uncompressed
+}
+
+// compressed inspects what the blob decompresses to, and the bytes that are stored beside that.
+func (u *Unpacker) compressed(field string, blob []byte, layers int) bool {
+	format := compression(blob)
+	if format == uncompressed {
+		return false
+	}
+	text, beside, err := u.inflater.inflate(u.buffer(), blob, format, u.room)
+	u.room = max(u.room-len(text), 0)
+	// Two bytes are all that marks zlib, so a stream that fails was most likely never one.
+	if errors.Is(err, ErrDamaged) && format == zlibFormat {
+		if !isText(text) || len(text) < 8*minString {
+			return false
+		}
+	}
+	u.fail(err)
+	u.withBuffer(text, func() { u.unpack(field, text, layers+1) })
+	for _, extra := range beside {
+		u.unpack(field, extra, layers+1)
+	}
+	if errors.Is(err, ErrDamaged) && len(text) == 0 {
+		u.opaque(field, blob)
+	}
+	return true
+}
+
+// inflater keeps its decoders, which are costly to make.
+type inflater struct {
+	input bytes.Reader
+	gzip  gzip.Reader
+	zlib  io.ReadCloser
+	zstd  *zstd.Decoder
+}
+
+// inflate appends about room bytes at most to dst. It also returns the parts of the blob that
+// hold something else: names, comments, and whatever follows the stream.
+func (f *inflater) inflate(dst, blob []byte, format format, room int) (text []byte, beside [][]byte, err error) {
+	for err == nil && compression(blob) == format {
+		var extra []byte
+		switch format {
+		case gzipFormat:
+			dst, extra, blob, err = f.gzipMember(dst, blob, room)
+		case zlibFormat:
+			dst, blob, err = f.zlibStream(dst, blob, room)
+		default:
+			dst, extra, blob, err = f.zstdFrame(dst, blob, room)
+		}
+		if len(extra) > 0 {
+			beside = append(beside, extra)
+		}
+	}
+	if len(blob) > 0 && !errors.Is(err, ErrTooLarge) {
+		beside = append(beside, blob)
+	}
+	return dst, beside, err
+}
+
+func (f *inflater) unread(blob []byte) []byte { return blob[len(blob)-f.input.Len():] }
+
+func (f *inflater) gzipMember(dst, blob []byte, room int) (text, header, rest []byte, err error) {
+	f.input.Reset(blob)
+	if f.gzip.Reset(&f.input) != nil {
+		return dst, nil, nil, ErrDamaged
+	}
+	const fixedHeader = 10
+	header = blob[fixedHeader : len(blob)-f.input.Len()]
+	f.gzip.Multistream(false)
+	text, err = readUpTo(dst, &f.gzip, room)
+	return text, header, f.unread(blob), err
+}
+
+func (f *inflater) zlibStream(dst, blob []byte, room int) (text, rest []byte, err error) {
+	f.input.Reset(blob)
+	if resetter, ok := f.zlib.(zlib.Resetter); ok {
+		err = resetter.Reset(&f.input, nil)
+	} else {
+		f.zlib, err = zlib.NewReader(&f.input)
+	}
+	if err != nil {
+		return dst, nil, ErrDamaged
+	}
+	text, err = readUpTo(dst, f.zlib, room)
+	return text, f.unread(blob), err
+}
+
+func (f *inflater) zstdFrame(dst, blob []byte, room int) (text, skipped, rest []byte, err error) {
+	var header zstd.Header
+	if header.Decode(blob) != nil {
+		return dst, nil, nil, ErrDamaged
+	}
+	size := zstdFrameSize(blob, &header)
+	if header.Skippable {
+		return dst, blob[header.HeaderSize:size], blob[size:], nil
+	}
+	if header.FrameContentSize > uint64(room) {
+		return dst, nil, nil, ErrTooLarge
+	}
+	if f.zstd == nil {
+		// One goroutine means none of the decoder's own, so it needs no closing.
+		f.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(MaxSize))
+		if err != nil {
+			return dst, nil, nil, err
+		}
+	}
+	f.input.Reset(blob[:size])
+	if f.zstd.Reset(&f.input) != nil {
+		return dst, nil, nil, ErrDamaged
+	}
+	text, err = readUpTo(dst, f.zstd, room)
+	return text, nil, blob[size:], err
+}
+
+// zstdFrameSize finds the end of the first frame, which the decoder does not tell.
+func zstdFrameSize(blob []byte, header *zstd.Header) int {
+	const blockHeader, checksum, repeatedByte = 3, 4, 1
+	end := header.HeaderSize + int(header.SkippableSize)
+	for last := header.Skippable; !last; {
+		if end+blockHeader > len(blob) {
+			return len(blob)
+		}
+		block := int(blob[end]) | int(blob[end+1])<<8 | int(blob[end+2])<<16
+		size := block >> 3
+		if block>>1&3 == repeatedByte {
+			size = 1
+		}
+		end, last = end+blockHeader+size, block&1 == 1
+	}
+	if header.HasCheckSum {
+		end += checksum
+	}
+	return min(end, len(blob))
+}
+
+// readUpTo appends what the decoder yields, and fails once dst is longer than room.
+func readUpTo(dst []byte, decoder io.Reader, room int) ([]byte, error) {
+	for len(dst) <= room {
+		if len(dst) == cap(dst) {
+			// Growing fourfold leaves little garbage on the way to the limit.
+			dst = slices.Grow(dst, min(3*len(dst)+4096, room+1-len(dst)))
+		}
+		n, err := decoder.Read(dst[len(dst):min(cap(dst), room+1)])
+		dst = dst[:len(dst)+n]
+		switch {
+		case len(dst) > room:
+		case errors.Is(err, io.EOF):
+			return dst, nil
+		case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+			return dst, ErrTooLarge
+		case err != nil:
+			return dst, ErrDamaged
+		}
+	}
+	return dst, ErrTooLarge
+}
