@@ -18,8 +18,8 @@ const (
 	PII Tier = "pii"
 )
 
-// Rule is one detector. Where matches overlap, the stronger tier wins, then the higher Rank, then
-// the match that starts first, then the longer one, then the rule that was listed first.
+// Rule is one detector. Where secrets overlap, the stronger tier wins, then the higher Rank, then
+// the one that starts first, then the longer one, then the rule that was listed first.
 type Rule struct {
 	// Name is the stable identifier, such as "github-token".
 	Name string
@@ -33,9 +33,22 @@ type Rule struct {
 	Probes []Probe
 	// Examples must match. They are templates, as in "ghp_«A36»", so that no token is stored.
 	Examples []string
+	// Decode makes the rule a decoder. What its probes find are then regions of encoded text, which
+	// the engine decodes and searches again, and Name is the name of the encoding.
+	Decode Step
+
+	order int
 }
 
-// Probe pairs the places that are worth a look with the check to run there.
+// Step decodes a leading part of src, appends the result to dst and says how many bytes it used,
+// at least one. Within one step, positions in the result must be in proportion to those in src.
+type Step func(dst, src []byte) (decoded []byte, used int)
+
+// MaxDecodeDepth is the number of encodings, one inside another, that are undone.
+const MaxDecodeDepth = 3
+
+// Probe pairs the places that are worth a look with the check to run there, in ascending order.
+// InRun and AtRun each exclude the other kinds of candidate.
 type Probe struct {
 	// Anchors are literals: each occurrence of one is a candidate.
 	Anchors []string
@@ -43,7 +56,7 @@ type Probe struct {
 	IgnoreCase bool
 	// InRun limits the candidates to those inside a run of at least [MinRun] token bytes (see
 	// [IsRunByte]). Prose has few such runs, so these anchors cost next to nothing.
-	// They must be three or more token bytes.
+	// They must be three or more token bytes, and their case counts.
 	InRun bool
 	// AtRun makes a candidate of the first byte of each such run.
 	AtRun bool

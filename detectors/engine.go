@@ -1,0 +1,95 @@
+package detectors
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Engine finds the matches of a set of rules.
+type Engine struct {
+	rules    []Rule
+	probes   []probe
+	filter   prefilter
+	inRun    runIndex
+	atRun    []int
+	searches sync.Pool
+}
+
+type probe struct {
+	check Check
+	rule  *Rule
+}
+
+// New builds an engine for the rules.
+func New(rules []Rule) (*Engine, error) {
+	e := &Engine{rules: slices.Clone(rules)}
+	var open []anchor
+	for i := range e.rules {
+		rule := &e.rules[i]
+		rule.order = i
+		for _, p := range rule.Probes {
+			if err := p.validate(); err != nil {
+				return nil, fmt.Errorf("detector %s: %w", rule.Name, err)
+			}
+			id := len(e.probes)
+			e.probes = append(e.probes, probe{p.Check, rule})
+			if p.AtRun {
+				e.atRun = append(e.atRun, id)
+			}
+			for digit := '0'; p.AtNumber && digit <= '9'; digit++ {
+				open = append(open, anchor{text: string(digit), probe: id, startsNumber: true})
+			}
+			for _, text := range p.Anchors {
+				if p.InRun {
+					e.inRun.add(text, id)
+				} else {
+					open = append(open, anchor{text: text, probe: id, ignoreCase: p.IgnoreCase})
+				}
+			}
+		}
+	}
+	e.filter.build(open)
+	e.searches.New = func() any { return &search{engine: e, resume: make([]int, len(e.probes))} }
+	return e, nil
+}
+
+func (p *Probe) validate() error {
+	outsideRun := func(r rune) bool { return r > 0xff || !IsRunByte(byte(r)) }
+	unfitForRun := func(text string) bool { return len(text) < runKeySize || strings.ContainsFunc(text, outsideRun) }
+	switch {
+	case p.Check == nil || slices.Contains(p.Anchors, ""):
+		return errors.New("a probe needs a check, and no anchor may be empty")
+	case p.AtRun && (p.AtNumber || len(p.Anchors) > 0), p.InRun && (p.AtNumber || p.IgnoreCase):
+		return errors.New("a probe for runs takes no other kind of candidate")
+	case p.InRun && slices.ContainsFunc(p.Anchors, unfitForRun):
+		return errors.New("an anchor in a run must be three or more token bytes")
+	}
+	return nil
+}
+
+// Find appends the matches in text to dst, in order and without overlaps.
+// A text without a match allocates nothing.
+func (e *Engine) Find(dst []Match, text []byte) []Match { return e.find(dst, text, 0) }
+
+func (e *Engine) find(dst []Match, text []byte, depth int) []Match {
+	s := e.searches.Get().(*search)
+	s.whole[0] = Span{0, len(text)}
+	s.run(text, s.whole[:], depth, false)
+	dst = s.appendWinners(dst)
+	e.searches.Put(s)
+	return dst
+}
+
+// Screen makes one pass over data and appends the indexes of the cells in which [Engine.Find]
+// has a match, ascending. The cells must ascend in data and not overlap.
+func (e *Engine) Screen(dst []int, data []byte, cells []Span) []int {
+	s := e.searches.Get().(*search)
+	s.run(data, cells, 0, true)
+	slices.Sort(s.flagged)
+	dst = append(dst, slices.Compact(s.flagged)...)
+	e.searches.Put(s)
+	return dst
+}
