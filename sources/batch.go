@@ -31,6 +31,10 @@ type Batch struct {
 	Cells []Cell
 	// Places is empty for a database. For a file it has one entry for each cell.
 	Places []Place
+	// Aside marks a file's batch whose cells belong to no record, whatever the table's shape: a CSV
+	// header, the members around an export's records, or pieces of a damaged document. Each cell
+	// stands alone and is not counted.
+	Aside bool
 	// Progress is this batch's share of what was announced with [Sink.Expect].
 	Progress int64
 }

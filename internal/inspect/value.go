@@ -1,0 +1,244 @@
+package inspect
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/memsweep/memsweep/detectors"
+	"github.com/memsweep/memsweep/detectors/loose"
+	"github.com/memsweep/memsweep/internal/jsonwalk"
+)
+
+// MaxEmbedding is the number of times that JSON may stand inside a JSON string.
+const MaxEmbedding = 16
+
+// maxField bounds a hit's path, which would otherwise be copied whole for every hit beneath a huge key.
+const maxField = 4 << 10
+
+var errTooEmbedded = fmt.Errorf("JSON is embedded in strings more than %d times over", MaxEmbedding)
+
+// Hit is one finding in a value. It holds unmasked data, and is valid as long as the value is.
+type Hit struct {
+	// Match lies in Text.
+	Match detectors.Match
+	// Text is the value itself or, in JSON, the decoded key or string.
+	Text []byte
+	// Field is the field's name followed by the JSON path, as in "source.notes[2]". Mask it.
+	Field string
+	// Span and Secret are those of Match, in the value as it is written.
+	Span, Secret detectors.Span
+}
+
+// inspection is the state of one call. They are kept for reuse.
+type inspection struct {
+	*Inspector
+	hits    []Hit
+	matches []detectors.Match
+	field   string
+	// paths holds the place in each of the documents that are open, one inside a string of another.
+	paths []jsonwalk.Path
+	name  []byte
+	err   error
+}
+
+var inspections = sync.Pool{New: func() any { return new(inspection) }}
+
+func (in *Inspector) begin(dst []Hit, field string) *inspection {
+	s := inspections.Get().(*inspection)
+	s.Inspector, s.hits, s.field, s.err = in, dst, field, nil
+	s.name = append(s.name[:0], field...)
+	return s
+}
+
+func (s *inspection) end() ([]Hit, error) {
+	hits, err := s.hits, s.err
+	s.hits = nil
+	inspections.Put(s)
+	return hits, err
+}
+
+// Value appends the hits in value to dst, in order. A clean value allocates nothing.
+//
+// JSON is decoded and walked to every key and leaf, JSON inside strings too; anything else is
+// text. The name of the field, which may be empty, starts each hit's path and counts as a label:
+// the value of a field named "password" is a lead.
+//
+// An error says that a limit was passed. The hits that were found still stand.
+func (in *Inspector) Value(dst []Hit, field string, value []byte) ([]Hit, error) {
+	s := in.begin(dst, field)
+	s.value(s.name, value)
+	return s.end()
+}
+
+// Text is like Value for a piece of plain text, which is never taken for JSON.
+func (in *Inspector) Text(dst []Hit, field string, text []byte) []Hit {
+	s := in.begin(dst, field)
+	s.text(nil, text)
+	hits, _ := s.end()
+	return hits
+}
+
+// Screen makes one pass over data and appends the indexes of the cells that need [Inspector.Value],
+// ascending. The cells ascend in data and do not overlap. It knows no field names, so the cells
+// of a field for which [Inspector.IsLabel] holds need Value whatever it says.
+func (in *Inspector) Screen(dst []int, data []byte, cells []detectors.Span) []int {
+	first := len(dst)
+	dst = in.engine.Screen(dst, data, cells)
+	matched := len(dst)
+	if in.alwaysWalk || hasOpaqueEscape(data) {
+		for i, cell := range cells {
+			if value := cell.Of(data); jsonwalk.Looks(value) && in.mustWalk(value) {
+				dst = append(dst, i)
+			}
+		}
+	}
+	if len(dst) == matched {
+		return dst
+	}
+	slices.Sort(dst[first:])
+	return dst[:first+len(slices.Compact(dst[first:]))]
+}
+
+// IsLabel reports whether the name of a field announces a credential.
+func (in *Inspector) IsLabel(field string) bool {
+	return in.assignment != nil && loose.IsLabel([]byte(field))
+}
+
+// mustWalk reports whether JSON can hold a match that its raw bytes do not show. The built-in rules
+// read the other escapes as they are written, since pasted logs have them too.
+func (in *Inspector) mustWalk(doc []byte) bool { return in.alwaysWalk || hasOpaqueEscape(doc) }
+
+func hasOpaqueEscape(text []byte) bool {
+	for {
+		at := bytes.IndexByte(text, '\\') + 1
+		if at == 0 || at == len(text) {
+			return false
+		}
+		if text = text[at:]; text[0] == 'u' || text[0] == '/' {
+			return true
+		}
+	}
+}
+
+// value adds the hits of a value that may be JSON. The label is the key or column that holds it.
+func (s *inspection) value(label, value []byte) {
+	if jsonwalk.Looks(value) {
+		if !s.mustWalk(value) && !s.isLabel(label) {
+			if s.matches = s.engine.Find(s.matches[:0], value); len(s.matches) == 0 {
+				return
+			}
+		}
+		if s.document(label, value) {
+			return
+		}
+	}
+	s.text(label, value)
+}
+
+func (s *inspection) isLabel(label []byte) bool { return s.assignment != nil && loose.IsLabel(label) }
+
+// document adds the hits of JSON, or reports that it has to be read as text.
+func (s *inspection) document(label, doc []byte) bool {
+	depth, first := len(s.paths), len(s.hits)
+	if depth > MaxEmbedding {
+		s.err = errTooEmbedded
+		return false
+	}
+	s.paths = append(s.paths, nil)
+	var pair namedValue
+	err := jsonwalk.Walk(doc, func(leaf *jsonwalk.Leaf) bool {
+		s.paths[depth] = leaf.Path
+		before := len(s.hits)
+		s.value(pair.labelOf(leaf, label), leaf.Text)
+		s.locate(s.hits[before:], leaf)
+		return true
+	})
+	s.paths = s.paths[:depth]
+	if err != nil {
+		s.hits = s.hits[:first]
+	}
+	if errors.Is(err, jsonwalk.ErrTooDeep) {
+		s.err = err
+	}
+	return err == nil
+}
+
+// locate moves hits from a leaf's text to its document.
+func (s *inspection) locate(hits []Hit, leaf *jsonwalk.Leaf) {
+	if len(hits) == 0 {
+		return
+	}
+	offsets := leaf.Offsets()
+	// The walker reuses the memory of a decoded leaf.
+	var kept, from []byte
+	for i := range hits {
+		h := &hits[i]
+		h.Span.Start, h.Secret.Start = offsets.Raw(h.Span.Start), offsets.Raw(h.Secret.Start)
+		h.Secret.End, h.Span.End = offsets.Raw(h.Secret.End), offsets.Raw(h.Span.End)
+		if len(leaf.Text) == len(leaf.Raw) {
+			continue
+		}
+		if len(from) == 0 || &from[0] != &h.Text[0] {
+			kept, from = bytes.Clone(h.Text), h.Text
+		}
+		h.Text = kept
+	}
+}
+
+// text adds the hits of plain text.
+func (s *inspection) text(label, text []byte) {
+	s.matches = s.engine.Find(s.matches[:0], text)
+	if len(s.matches) == 0 && s.assignment != nil && len(label) > 0 {
+		if m, ok := loose.Assigned(label, text); ok {
+			m.Rule, m.Tier = s.assignment, s.assignment.Tier
+			s.matches = append(s.matches, m)
+		}
+	}
+	if len(s.matches) == 0 {
+		return
+	}
+	field := s.path()
+	for _, m := range s.matches {
+		s.hits = append(s.hits, Hit{Match: m, Text: text, Field: field, Span: m.Span, Secret: m.Secret})
+	}
+}
+
+func (s *inspection) path() string {
+	if len(s.paths) == 0 {
+		return s.field
+	}
+	path := append(make([]byte, 0, 128), s.field...)
+	for _, inner := range s.paths {
+		for i, step := range inner {
+			// Whole steps only: half of a token in a key would slip past the masking.
+			if len(path)+len(step.Key) > maxField {
+				return string(append(path, "…"...))
+			}
+			path = inner[i : i+1].Append(path)
+		}
+	}
+	return string(path)
+}
+
+// namedValue follows the members of {"name": "DB_PASSWORD", "value": …}, in which a value's label
+// is the string before it.
+type namedValue struct{ name []byte }
+
+// labelOf returns the label of a leaf. A document that is one string has the outer label.
+func (n *namedValue) labelOf(leaf *jsonwalk.Leaf, outer []byte) []byte {
+	switch {
+	case leaf.Kind == jsonwalk.Key:
+		return nil
+	case len(leaf.Path) == 0:
+		return outer
+	}
+	key, name := leaf.Path[len(leaf.Path)-1].Key, n.name
+	n.name = leaf.Raw
+	if bytes.EqualFold(key, []byte("value")) {
+		return name
+	}
+	return key
+}
