@@ -1,0 +1,190 @@
+//go:build cgo
+
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/mattn/go-sqlite3"
+	"golang.org/x/sys/unix"
+)
+
+// access is a way of reading a database, written as the URI parameters that select it.
+type access string
+
+const (
+	// unlocked is for a file that holds the whole database. It takes no lock and makes no side
+	// file, so no writer can notice it. A read counts only if the file is unchanged after it.
+	unlocked access = "mode=ro&immutable=1"
+	// sharedWAL joins the application's WAL, where readers do not block writers.
+	sharedWAL access = "mode=ro&readonly_shm=1"
+	// locked holds SQLite's read lock for one batch at a time. It is the last resort, for a
+	// rollback journal whose writer never pauses for the length of a batch.
+	locked access = "mode=ro"
+)
+
+// maxOvertaken is the number of commits that may void one read before locks are used.
+const maxOvertaken = 500
+
+// database chooses how to read a file, and chooses again whenever a writer changes the facts.
+// Its methods are for one goroutine at a time, except for isValid.
+type database struct {
+	file    *file
+	maxWait time.Duration
+	note    func(string)
+
+	access access
+	stamp  stamp
+	// conns is empty between a change and the next read. The first does all but parallel reading.
+	conns []*conn
+	// crowded is set once unlocked reads have proved hopeless.
+	crowded bool
+	// broken is why the database can no longer be opened, so that no later table waits again.
+	broken error
+	// scratch is the folder of the private copy, if there is one.
+	scratch string
+}
+
+func (d *database) close() {
+	d.disconnect()
+	d.file.Close()
+	d.removeScratch()
+}
+
+func (d *database) disconnect() {
+	for _, c := range d.conns {
+		c.close()
+	}
+	d.conns = nil
+}
+
+// isValid reports whether all that the connections have read so far is one state of the database.
+func (d *database) isValid() bool { return d.access != unlocked || d.file.unchangedSince(d.stamp) }
+
+// try calls read until it has run undisturbed by writers, and returns the result of that call.
+func (d *database) try(ctx context.Context, read func(*conn) error) error {
+	started, overtaken := time.Now(), 0
+	for d.broken == nil {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		before := d.stamp
+		err := d.connect(ctx)
+		connected := err == nil
+		if connected {
+			err = read(d.conns[0])
+		}
+		if connected && !d.isValid() {
+			err = errChanged
+		}
+		if !isPassing(err) {
+			if !connected {
+				d.broken = err
+			}
+			return err
+		}
+		if codeOf(err) != sqlite3.ErrBusy {
+			d.disconnect()
+		}
+		if d.stamp != before {
+			overtaken++
+			d.crowded = d.crowded || overtaken > maxOvertaken
+		}
+		waited := time.Since(started)
+		switch {
+		case waited > d.maxWait && d.scratch == "":
+			d.broken = errBusy
+		case waited > d.maxWait/2 && overtaken > 2:
+			d.crowded = true
+		}
+		if overtaken == 0 || d.stamp == before {
+			time.Sleep(min(waited/16, 20*time.Millisecond))
+		}
+	}
+	return d.broken
+}
+
+// isPassing reports whether an error comes from what a writer is doing at this moment.
+func isPassing(err error) bool {
+	code := codeOf(err)
+	return errors.Is(err, errChanged) || code == sqlite3.ErrBusy || code == sqlite3.ErrReadonly || code == sqlite3.ErrProtocol
+}
+
+// connect opens the first connection, unless it is open.
+func (d *database) connect(ctx context.Context) (err error) {
+	if len(d.conns) > 0 {
+		return nil
+	}
+	if d.stamp, err = d.file.stamp(); err != nil {
+		return err
+	}
+	if d.file.beingWritten() {
+		return errChanged
+	}
+	if d.access, err = d.choose(ctx); err == nil {
+		err = d.addConn()
+	}
+	if err == nil {
+		return nil
+	}
+	_ = d.file.setSharedLock(unix.F_UNLCK)
+	if !d.file.unchangedSince(d.stamp) {
+		return errChanged // The fault may have been a write half done.
+	}
+	return err
+}
+
+func (d *database) addConn() error {
+	c, err := connect(d.file.Name(), string(d.access))
+	if err == nil {
+		d.conns = append(d.conns, c)
+	}
+	return err
+}
+
+func (d *database) choose(ctx context.Context) (access, error) {
+	if d.file.wasReplaced() {
+		return "", errReplaced
+	}
+	if err := d.stamp.checkHeader(); err != nil {
+		return "", err
+	}
+	switch hot, err := d.file.hasHotJournal(); {
+	case err != nil:
+		return "", err
+	case hot:
+		return "", d.recoverCopy(ctx, journalSuffix, "a writer left a hot journal")
+	}
+	if err := d.stamp.checkSize(); err != nil {
+		return "", err
+	}
+	if d.stamp.usesWAL() {
+		return d.chooseForWAL(ctx)
+	}
+	if d.crowded {
+		return locked, nil
+	}
+	return unlocked, nil
+}
+
+func (d *database) chooseForWAL(ctx context.Context) (access, error) {
+	switch shared, err := d.file.hasSharedWAL(); {
+	case err != nil:
+		return "", err
+	case !shared && d.stamp.walSize == 0:
+		return unlocked, nil
+	case !shared:
+		return "", d.recoverCopy(ctx, walSuffix, "the -wal file has no -shm file beside it")
+	}
+	// An application that closes deletes the side files, and SQLite would then create them anew
+	// under our user. The lock stops that, and passes to the connection.
+	if d.file.setSharedLock(unix.F_RDLCK) != nil {
+		return "", errChanged
+	}
+	if shared, _ := d.file.hasSharedWAL(); !shared {
+		return "", errChanged
+	}
+	return sharedWAL, nil
+}

@@ -1,0 +1,170 @@
+//go:build cgo
+
+package sqlite
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+)
+
+// The bytes that SQLite locks, as its file format fixes them.
+const (
+	reservedByte = 1<<30 + 1
+	sharedFirst  = 1<<30 + 2
+	sharedSize   = 510
+)
+
+// The suffixes of a database's side files.
+const (
+	walSuffix     = "-wal"
+	shmSuffix     = "-shm"
+	journalSuffix = "-journal"
+)
+
+// file watches a database from outside SQLite. It stays open for as long as any connection does,
+// because closing it would drop their locks.
+type file struct {
+	*os.File
+	fd uintptr
+}
+
+func openFile(path string) (*file, error) {
+	// Side files lie beside the target of a link.
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil, err
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, errNotRegular
+	}
+	opened, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return &file{opened, opened.Fd()}, nil
+}
+
+// stamp differs after every commit: the header counts them, and a WAL grows. The time of the last
+// write also shows the transactions that were rolled back or cut off.
+type stamp struct {
+	header                  [100]byte
+	size, modified, walSize int64
+}
+
+func (f *file) stamp() (stamp, error) {
+	var s stamp
+	if _, err := f.ReadAt(s.header[:], 0); err != nil && !errors.Is(err, io.EOF) {
+		return s, err
+	}
+	info, err := f.Stat()
+	if err != nil {
+		return s, err
+	}
+	s.size, s.modified = info.Size(), info.ModTime().UnixNano()
+	if wal, err := os.Stat(f.Name() + walSuffix); err == nil {
+		s.walSize = wal.Size()
+	}
+	return s, nil
+}
+
+// unchangedSince reports whether no writer has touched the file since the stamp. The order
+// matters: a writer that no longer holds its lock has already changed the stamp.
+func (f *file) unchangedSince(then stamp) bool {
+	if f.beingWritten() {
+		return false
+	}
+	now, err := f.stamp()
+	return err == nil && now == then
+}
+
+func (f *file) beingWritten() bool { return f.writeLocked(sharedFirst, sharedSize) }
+
+// writeLocked asks about another process's lock, and takes none.
+func (f *file) writeLocked(start, length int64) bool {
+	lock := unix.Flock_t{Type: unix.F_RDLCK, Start: start, Len: length}
+	return unix.FcntlFlock(f.fd, unix.F_GETLK, &lock) == nil && lock.Type != unix.F_UNLCK
+}
+
+// setSharedLock takes or drops the lock that every connection to a WAL database holds.
+func (f *file) setSharedLock(kind int16) error {
+	return unix.FcntlFlock(f.fd, unix.F_SETLK, &unix.Flock_t{Type: kind, Start: sharedFirst, Len: sharedSize})
+}
+
+func (f *file) wasReplaced() bool {
+	opened, _ := f.Stat()
+	named, _ := os.Stat(f.Name())
+	return !os.SameFile(opened, named)
+}
+
+// hasSharedWAL reports whether both files of a WAL exist. One that may not be read is an error.
+func (f *file) hasSharedWAL() (bool, error) {
+	for _, suffix := range []string{walSuffix, shmSuffix} {
+		if err := unix.Access(f.Name()+suffix, unix.R_OK); err != nil {
+			return false, unlessMissing(err)
+		}
+	}
+	return true, nil
+}
+
+// hasHotJournal reports whether a writer died and left a transaction half done.
+func (f *file) hasHotJournal() (bool, error) {
+	journal, err := os.OpenFile(f.Name()+journalSuffix, os.O_RDONLY|unix.O_NONBLOCK, 0)
+	if err != nil {
+		if f.writeLocked(reservedByte, 1) {
+			return false, nil
+		}
+		return false, unlessMissing(err)
+	}
+	defer journal.Close()
+	var first [1]byte
+	_, _ = journal.Read(first[:]) // An empty journal is as harmless as one that starts with zero.
+	return first[0] != 0 && !f.writeLocked(reservedByte, 1), nil
+}
+
+func unlessMissing(err error) error {
+	if errors.Is(err, os.ErrNotExist) || errors.Is(err, unix.ENAMETOOLONG) {
+		return nil
+	}
+	return err
+}
+
+func (s *stamp) usesWAL() bool { return s.header[19] == 2 || s.walSize > 0 }
+
+// checkHeader must pass before SQLite sees the file: beside an empty one, it deletes the side files.
+func (s *stamp) checkHeader() error {
+	switch head := s.header[:min(s.size, int64(HeaderSize))]; {
+	case s.size == 0:
+		return errEmpty
+	case string(head) != magic[:len(head)]:
+		return errForeign
+	case s.size < int64(len(s.header)):
+		return errTruncated
+	}
+	return nil
+}
+
+// checkSize finds the cuts that SQLite reads as zeros, with no error.
+func (s *stamp) checkSize() error {
+	pageSize := int64(binary.BigEndian.Uint16(s.header[16:]))
+	switch pageSize {
+	case 0:
+		return errCorrupt
+	case 1:
+		pageSize = 1 << 16
+	}
+	// The count of pages holds only if the last writer vouched for it, and a WAL can hold the rest.
+	counted := [4]byte(s.header[24:]) == [4]byte(s.header[92:])
+	short := s.size < pageSize*int64(binary.BigEndian.Uint32(s.header[28:]))
+	if ragged := s.size%pageSize != 0; ragged && (short || !counted) || short && counted && s.walSize == 0 {
+		return errTruncated
+	}
+	return nil
+}
