@@ -2,9 +2,11 @@ package redact
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/memsweep/memsweep/detectors"
+	"github.com/memsweep/memsweep/detectors/pii"
 )
 
 // Personal, as an entry of [Config.Fields], stands for the usual keys of names, addresses, birth
@@ -36,7 +38,22 @@ type Grant struct {
 }
 
 // Rules returns the chosen detectors and the patterns, as rules for the engine.
-func (c Config) Rules() ([]detectors.Rule, error) { return nil, nil }
+func (c Config) Rules() (rules []detectors.Rule, err error) {
+	if c.Detectors == nil || len(c.Detectors) > 0 {
+		if rules, err = pii.Rules(c.Detectors...); err != nil {
+			return nil, err
+		}
+	}
+	for i, pattern := range c.Patterns {
+		rule, err := detectors.RegexRule(pattern.Name, pattern.Regex, detectors.PII)
+		if err != nil {
+			return nil, fmt.Errorf("pattern %d: %w", i+1, err)
+		}
+		rule.Revoke = pii.Advice
+		rules = append(rules, rule)
+	}
+	return rules, nil
+}
 
 // CheckField reports an entry that cannot stand in [Config.Fields].
 func CheckField(field string) error {

@@ -1,0 +1,94 @@
+package pii
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A character is folded to the ASCII one that it stands for, or else to one of these classes.
+const (
+	edge byte = 0 // The text ends here.
+	// japanese is kana or kanji. Such text puts no space around a number.
+	japanese byte = utf8.RuneSelf + iota
+	otherLetter
+	postalMark
+	symbol
+)
+
+// after folds the character that starts at text[i], and returns where it ends.
+func after(text []byte, i int) (c byte, end int) {
+	if i < len(text) && text[i] < utf8.RuneSelf {
+		return text[i], i + 1
+	}
+	return afterWide(text, i)
+}
+
+func afterWide(text []byte, i int) (c byte, end int) {
+	r, size := utf8.DecodeRune(text[i:])
+	return fold(r, size), i + size
+}
+
+// before folds the character that ends at text[i], and returns where it starts.
+func before(text []byte, i int) (c byte, start int) {
+	if i > 0 && text[i-1] < utf8.RuneSelf {
+		return text[i-1], i - 1
+	}
+	return beforeWide(text, i)
+}
+
+func beforeWide(text []byte, i int) (c byte, start int) {
+	r, size := utf8.DecodeLastRune(text[:i])
+	return fold(r, size), i - size
+}
+
+func fold(r rune, size int) byte {
+	switch {
+	case size == 0:
+		return edge
+	case '！' <= r && r <= '～':
+		return byte(r - '！' + '!')
+	case '\u2010' <= r && r <= '\u2015', r == '−', r == 'ー', r == 'ｰ':
+		return '-'
+	case r == '\u00a0', r == '\u3000', r == '\u2007', r == '\u2009', r == '\u202f':
+		return ' '
+	case r == '〒':
+		return postalMark
+	case 'ぁ' <= r && r <= 'ヺ', '一' <= r && r <= '\u9fff', 'ｦ' <= r && r <= 'ﾟ', r == '々':
+		return japanese
+	case r < '\u0e00' && (unicode.IsLetter(r) || unicode.IsMark(r)), 'Ḁ' <= r && r <= 'ỹ':
+		return otherLetter
+	}
+	return symbol
+}
+
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
+func isLetter(c byte) bool { return isUpper(c &^ 0x20) }
+func isAlnum(c byte) bool  { return isDigit(c) || isLetter(c) }
+
+// escapeLength measures the escape that text starts with, if it ends in a letter or a digit and
+// yet parts words: the \n of a logged string, the %3A of a URL, a terminal's colour.
+func escapeLength(text []byte) int {
+	const longestColour = 16
+	switch {
+	case len(text) < 2:
+	case text[0] == '\\' && (text[1] == 'n' || text[1] == 'r' || text[1] == 't'):
+		return 2
+	case text[0] == '%' && len(text) > 2 && '0' <= text[1] && text[1] <= '3' && isAlnum(text[2]):
+		return 3
+	case text[0] == '\x1b' && text[1] == '[':
+		return bytes.IndexByte(text[:min(len(text), longestColour)], 'm') + 1
+	}
+	return 0
+}
+
+// followsEscape reports whether such an escape ends at text[i].
+func followsEscape(text []byte, i int) bool {
+	for start := i - 2; start >= max(i-12, 0); start-- {
+		if !isAlnum(text[start]) && escapeLength(text[start:]) == i-start {
+			return true
+		}
+	}
+	return false
+}
