@@ -1,6 +1,10 @@
 package report
 
-import "github.com/memsweep/memsweep/detectors"
+import (
+	"cmp"
+
+	"github.com/memsweep/memsweep/detectors"
+)
 
 // Finding is one occurrence of a secret. A scan can hold millions, so what they have in common
 // lies behind shared pointers.
@@ -75,3 +79,5 @@ const (
 func (s State) String() string { return [...]string{"live", "invalidated", "history"}[s] }
 
 func (f *Finding) inFile() bool { return f.Origin.Table.IsZero() }
+
+func (d *Detector) title() string { return cmp.Or(d.Title.masked, d.Name.masked) }

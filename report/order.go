@@ -15,6 +15,7 @@ func (r *Report) Finish() {
 
 func (r *Report) sort() {
 	sortFindings(r.Findings)
+	sortFindings(r.gone())
 	slices.SortFunc(r.Coverage, func(a, b Coverage) int {
 		return cmp.Or(a.Source.compare(b.Source), a.Table.compare(b.Table),
 			cmp.Compare(a.Status, b.Status), a.Reason.compare(b.Reason), cmp.Compare(a.Rows, b.Rows))
@@ -23,9 +24,13 @@ func (r *Report) sort() {
 	r.Notes = slices.Compact(r.Notes)
 }
 
+const (
+	tiers    = 3
+	sections = 3 * tiers
+)
+
 // section is the coarsest part of the order: by tier, then what is stored by design, then examples.
 func (f *Finding) section() int {
-	const tiers = 3
 	switch {
 	case f.Example:
 		return 2*tiers + tierRank(f.Tier)

@@ -133,9 +133,9 @@ type Summary struct {
 // Summary adds the report up.
 func (r *Report) Summary() Summary {
 	s := Summary{Hits: len(r.Findings), Complete: r.Complete()}
-	tiers := [...]*int{&s.WritePathHits, &s.LooseHits, &s.PIIHits}
+	byTier := [...]*int{&s.WritePathHits, &s.LooseHits, &s.PIIHits}
 	for _, f := range r.Findings {
-		*tiers[tierRank(f.Tier)]++
+		*byTier[tierRank(f.Tier)]++
 		if f.Baselined {
 			s.Baselined++
 		}

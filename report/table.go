@@ -1,0 +1,158 @@
+package report
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/tw"
+
+	"github.com/memsweep/memsweep/internal/printable"
+)
+
+// A terminal shows a summary; the other formats hold everything.
+const (
+	terminalRows     = 50
+	terminalLines    = 200
+	terminalFailures = 20
+	terminalCell     = 80
+)
+
+// The parameters of ANSI's colour sequence.
+const (
+	bold   = "1"
+	red    = "1;31"
+	green  = "1;32"
+	yellow = "1;33"
+)
+
+func (s Style) paint(color, text string) string {
+	if !s.Color {
+		return text
+	}
+	return "\x1b[" + color + "m" + text + "\x1b[0m"
+}
+
+// writeTable ends with the verdict, because the last lines are what stays on the screen.
+func writeTable(out *bufio.Writer, r *Report, style Style) {
+	var inFiles, inTables []*Finding
+	for _, f := range r.Findings {
+		switch {
+		case f.Baselined:
+		case f.inFile():
+			inFiles = append(inFiles, f)
+		default:
+			inTables = append(inTables, f)
+		}
+	}
+	writeFileLines(out, inFiles, style)
+	writeRows(out, inTables, style)
+	writeAdvice(out, slices.Concat(inFiles, inTables))
+	writeFailures(out, r)
+	writeConclusion(out, r, style)
+}
+
+func writeFileLines(out io.Writer, findings []*Finding, style Style) {
+	if len(findings) == 0 {
+		return
+	}
+	for _, f := range first(findings, terminalLines) {
+		fmt.Fprintf(out, "%s: %s\n", style.paint(bold, printable.String(f.position())), printable.String(f.describe(style.Now)))
+	}
+	writeRest(out, len(findings)-terminalLines)
+}
+
+func writeRows(out io.Writer, findings []*Finding, style Style) {
+	if len(findings) == 0 {
+		return
+	}
+	shown := first(findings, terminalRows)
+	several := slices.ContainsFunc(findings, func(f *Finding) bool { return f.Origin.Source != shown[0].Origin.Source })
+	var rows [][]string
+	for _, f := range shown {
+		source := ""
+		if several {
+			source = f.Origin.Source.masked
+		}
+		rows = append(rows, []string{string(f.Tier), f.Detector.Name.masked, f.Sample.masked, shorten(source),
+			shorten(f.Origin.Table.masked), shorten(f.MemoryID.masked), shorten(f.Field.masked), f.facts(style.Now)})
+	}
+	if !several {
+		fmt.Fprintf(out, "In %s:\n", style.paint(bold, printable.String(shown[0].Origin.Source.masked)))
+	}
+	WriteGrid(out, []string{"TIER", "DETECTOR", "SAMPLE", "SOURCE", "TABLE", "ID", "FIELD", "NOTES"}, rows)
+	writeRest(out, len(findings)-terminalRows)
+}
+
+func writeRest(out io.Writer, rest int) {
+	if rest > 0 {
+		fmt.Fprintf(out, "… and %s more; the json and csv formats list them all.\n", grouped(rest))
+	}
+	fmt.Fprintln(out)
+}
+
+func writeAdvice(out io.Writer, findings []*Finding) {
+	var rows [][]string
+	for _, t := range tallyDetectors(groupCredentials(findings)) {
+		rows = append(rows, []string{t.first.Detector.Name.masked, t.first.class(), grouped(t.values), grouped(t.copies), t.first.advice()})
+	}
+	if rows != nil {
+		WriteGrid(out, []string{"DETECTOR", "TIER", "VALUES", "COPIES", "WHAT TO DO"}, rows)
+		fmt.Fprintln(out)
+	}
+}
+
+func writeFailures(out io.Writer, r *Report) {
+	failures := r.Failures()
+	if failures == nil {
+		return
+	}
+	for _, failure := range first(failures, terminalFailures) {
+		fmt.Fprintln(out, "Not read:", printable.String(failure))
+	}
+	writeRest(out, len(failures)-terminalFailures)
+}
+
+func writeConclusion(out io.Writer, r *Report, style Style) {
+	s := r.Summary()
+	for _, line := range r.circumstances(s, printable.String) {
+		fmt.Fprintln(out, line)
+	}
+	word, reason := r.verdict(s)
+	color := cmp.Or(map[string]string{verdictIncomplete: yellow, verdictFailed: red}[word], green)
+	fmt.Fprintf(out, "%s: %s\n", style.paint(color, word), reason)
+}
+
+// WriteGrid aligns rows under a header for a terminal. It escapes the cells and leaves out the
+// columns that are empty.
+func WriteGrid(out io.Writer, header []string, rows [][]string) {
+	grid := withoutEmptyColumns(append([][]string{header}, rows...), 1)
+	for _, row := range grid {
+		for i, cell := range row {
+			row[i] = printable.String(cell)
+		}
+	}
+	var text strings.Builder
+	table := tablewriter.NewTable(&text,
+		tablewriter.WithRendition(tw.Rendition{Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone}}),
+		tablewriter.WithPadding(tw.Padding{Right: "  ", Overwrite: true}),
+		tablewriter.WithRowAutoWrap(tw.WrapNone), tablewriter.WithRowAlignment(tw.AlignLeft))
+	// Neither call can fail on strings and a strings.Builder.
+	_ = table.Bulk(grid)
+	_ = table.Render()
+	for line := range strings.Lines(text.String()) {
+		fmt.Fprintln(out, strings.TrimRight(line, " \n"))
+	}
+}
+
+// shorten cuts the middle out of a long name.
+func shorten(name string) string {
+	if runes := []rune(name); len(runes) > terminalCell {
+		return string(runes[:terminalCell/2]) + "…" + string(runes[len(runes)-terminalCell/2+1:])
+	}
+	return name
+}

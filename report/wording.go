@@ -1,0 +1,240 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/memsweep/memsweep/detectors"
+	"github.com/memsweep/memsweep/internal/printable"
+)
+
+// This file holds the sentences that the formats for people share. They come unescaped.
+
+// The first word of a verdict.
+const (
+	verdictIncomplete = "INCOMPLETE"
+	verdictFailed     = "FAILED"
+	verdictPassed     = "PASSED"
+	verdictClean      = "CLEAN"
+)
+
+// verdict says how the run ended, and why.
+func (r *Report) verdict(s Summary) (word, reason string) {
+	switch {
+	case !s.Complete && s.Hits == 0:
+		return verdictIncomplete, "not everything was read, so secrets may have been missed."
+	case !s.Complete:
+		return verdictIncomplete, "not everything was read; what was read holds " + s.hits() + "."
+	case s.Hits == 0 && s.Encrypted > 0:
+		return verdictPassed, "no secrets found in what is not encrypted."
+	case s.Hits == 0 && (r.Shard.Count > 1 || s.Read == 0):
+		return verdictPassed, "no secrets found in what was read."
+	case s.Hits == 0:
+		return verdictClean, "no secrets found."
+	case s.Failing > 0 && r.Baseline != nil:
+		return verdictFailed, fmt.Sprintf("%s at or above --fail-on %s, among %s.", plural(s.Failing, "new finding"), r.threshold(), s.hits())
+	case s.Failing > 0:
+		return verdictFailed, s.hits() + "."
+	case s.Baselined == s.Hits:
+		return verdictPassed, "nothing new; the baseline accepts " + s.hits() + "."
+	case r.Baseline != nil:
+		return verdictPassed, fmt.Sprintf("%s; nothing new reaches --fail-on %s.", s.hits(), r.threshold())
+	}
+	return verdictPassed, fmt.Sprintf("%s; nothing reaches --fail-on %s.", s.hits(), r.threshold())
+}
+
+func (s Summary) hits() string {
+	return enumerate(some(s.WritePathHits, "write-path finding"), some(s.LooseHits, "loose lead"), some(s.PIIHits, "personal-data finding"))
+}
+
+// circumstances says how much was read and under which settings. It passes names through quote.
+func (r *Report) circumstances(s Summary, quote func(string) string) []string {
+	lines := []string{r.extent(s)}
+	if r.Shard.Count > 1 {
+		lines = append(lines, fmt.Sprintf("This is shard %d of %d; merge all of them with scan-secrets render.", r.Shard.Index, r.Shard.Count))
+	}
+	if s.Encrypted > 0 {
+		lines = append(lines, fmt.Sprintf("Could not look inside %s.", plural(s.Encrypted, "encrypted cell")))
+	}
+	if b := r.Baseline; b != nil {
+		line := fmt.Sprintf("Against the baseline %s: %s new, %s unchanged, %s gone",
+			quote(b.Name.masked), grouped(s.Hits-s.Baselined), grouped(s.Baselined), grouped(len(b.Gone)))
+		if b.Unchecked > 0 {
+			line += fmt.Sprintf(", %s not looked for", grouped(b.Unchecked))
+		}
+		lines = append(lines, line+".")
+	}
+	if !r.Config.IsZero() {
+		lines = append(lines, fmt.Sprintf("Configuration: %s.", quote(r.Config.masked)))
+	}
+	if s.Allowed > 0 {
+		lines = append(lines, fmt.Sprintf("Left out as allowed: %s.", plural(s.Allowed, "finding")))
+	}
+	return lines
+}
+
+func (r *Report) extent(s Summary) string {
+	var tables, files int
+	for _, c := range r.withStatus(Read) {
+		if c.Table.IsZero() {
+			files++
+		} else {
+			tables++
+		}
+	}
+	line := "Checked " + cmp.Or(enumerate(some(tables, "table"), some(files, "file")), "0 files")
+	switch {
+	case s.Read == 0 && s.Failed > 0:
+		line = "Checked nothing in full"
+	case tables > 0 || s.Scanned > int64(files):
+		line += " (" + plural(s.Scanned, "record") + ")"
+	}
+	if s.Skipped > 0 {
+		line += "; " + grouped(s.Skipped) + " skipped"
+	}
+	if s.Failed > 0 {
+		line += "; " + grouped(s.Failed) + " failed"
+	}
+	return line + "."
+}
+
+func (r *Report) withStatus(status Status) []*Coverage {
+	var found []*Coverage
+	for i := range r.Coverage {
+		if r.Coverage[i].Status == status {
+			found = append(found, &r.Coverage[i])
+		}
+	}
+	return found
+}
+
+// Failures returns one unescaped line for each thing that was not read: where, and why.
+func (r *Report) Failures() []string {
+	var lines []string
+	for _, c := range r.withStatus(Failed) {
+		lines = append(lines, c.explain())
+	}
+	return lines
+}
+
+func (c *Coverage) explain() string {
+	return joinSome(": ", c.Source.masked, prefixed("table ", c.Table.masked), c.Reason.masked)
+}
+
+func (c *Coverage) remarks() string {
+	narrowed := ""
+	if c.Narrowed && c.Reason.IsZero() {
+		narrowed = "only some columns"
+	}
+	return joinSome("; ", c.Reason.masked, narrowed, some(c.Encrypted, "encrypted cell"), some(c.Allowed, "allowed finding"))
+}
+
+func (n Note) String() string { return joinSome(": ", n.Source.masked, n.Text.masked) }
+
+// consequence says what a tier means for a write.
+func consequence(tier detectors.Tier) string {
+	return [...]string{"the guard would reject this", "a lead; the guard would accept it", "personal data; the guard would accept it"}[tierRank(tier)]
+}
+
+// class names a finding's section.
+func (f *Finding) class() string {
+	switch {
+	case f.Example:
+		return string(f.Tier) + " (example)"
+	case f.ByDesign:
+		return string(f.Tier) + " (by design)"
+	}
+	return string(f.Tier)
+}
+
+// revocationPage returns the detector's page, or "" if it has advice or nothing instead.
+func (d *Detector) revocationPage() string {
+	if page := d.Revoke.masked; strings.HasPrefix(page, "https://") && !strings.ContainsAny(page, " <>\"`|\\") && printable.String(page) == page {
+		return page
+	}
+	return ""
+}
+
+// advice says what to do about a finding.
+func (f *Finding) advice() string {
+	page, sentence := f.Detector.revocationPage(), strings.TrimSuffix(f.Detector.Revoke.masked, ".")
+	switch {
+	case f.Example:
+		return "It is a documentation value: write a placeholder instead, or allow it in the configuration."
+	case f.ByDesign:
+		return "The store keeps it here on purpose: check who can read the store and its backups."
+	case page != "":
+		return "Revoke it at " + page + " and remove it."
+	case sentence != "":
+		return sentence + "."
+	case f.Tier == detectors.PII:
+		return "Remove it if it does not belong here."
+	}
+	return "If it is a real credential, replace it where it was issued and remove it."
+}
+
+// valueFacts lists what is known of the credential itself.
+func (f *Finding) valueFacts(now time.Time) []string {
+	var facts []string
+	if f.Example {
+		facts = append(facts, "example")
+	}
+	if f.TestMode {
+		facts = append(facts, "test mode")
+	}
+	if f.Expires != 0 {
+		verb := "expires "
+		if f.expiry().Before(now) {
+			verb = "expired "
+		}
+		facts = append(facts, verb+f.expiry().Format(time.DateOnly))
+	}
+	return facts
+}
+
+// copyFacts lists what is special about this copy, apart from its state.
+func (f *Finding) copyFacts() []string {
+	var facts []string
+	if f.ByDesign {
+		facts = append(facts, "stored by design")
+	}
+	if f.Encoding != "" {
+		facts = append(facts, "encoded: "+f.Encoding)
+	}
+	if f.IndexCopies > 0 {
+		facts = append(facts, "also in the search index")
+	}
+	if f.Origin.UnstableKey {
+		facts = append(facts, "row id may change")
+	}
+	return facts
+}
+
+func (f *Finding) facts(now time.Time) string {
+	facts := append(f.valueFacts(now), f.copyFacts()...)
+	if f.State != Live {
+		facts = append([]string{f.State.String()}, facts...)
+	}
+	return strings.Join(facts, ", ")
+}
+
+// position is path:line:column, for a finding in a file.
+func (f *Finding) position() string {
+	return fmt.Sprintf("%s:%d:%d", f.Origin.Source, f.Line, f.Column)
+}
+
+// record names the table, row and field, as far as there are any.
+func (f *Finding) record() string {
+	return joinSome(", ", prefixed("table ", f.Origin.Table.masked), prefixed("id ", f.MemoryID.masked), prefixed("field ", f.Field.masked))
+}
+
+// describe says what was found and what that means, without the file.
+func (f *Finding) describe(now time.Time) string {
+	what := joinSome(" ", f.Detector.Name.masked, f.Sample.masked, prefixed("in ", f.record()))
+	if facts := f.facts(now); facts != "" {
+		what += " (" + facts + ")"
+	}
+	return what + ": " + consequence(f.Tier)
+}
