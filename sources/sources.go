@@ -4,7 +4,10 @@
 // meets ends as read, skipped or failed. The drivers live in the leaf packages.
 package sources
 
-import "context"
+import (
+	"context"
+	"errors"
+)
 
 // MaxCell is the size in bytes of the largest value that is scanned as one piece.
 // A source fails a table that holds a larger one, after delivering the table's other records.
@@ -48,6 +51,10 @@ type Stream interface {
 	// End closes the table: read if err is nil, else failed, with its findings kept.
 	End(err error)
 }
+
+// ErrWithdrawn, passed to [Stream.End], makes the sink forget the table and its findings. A source
+// withdraws a table whose definition changed under it, and then accounts for it anew.
+var ErrWithdrawn = errors.New("withdrawn")
 
 // Kind is the type of a source, as it goes into a finding's id.
 type Kind string
