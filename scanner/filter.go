@@ -1,0 +1,143 @@
+package scanner
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/memsweep/memsweep/sources"
+)
+
+// filter applies the globs of one scan, and remembers which of them matched.
+type filter struct{ tables, columns, exclude globs }
+
+type glob struct {
+	flag, pattern string
+	matched       atomic.Bool
+}
+
+type globs []*glob
+
+func newFilter(options *Options) *filter {
+	build := func(flag string, patterns []string) (all globs) {
+		for _, pattern := range patterns {
+			all = append(all, &glob{flag: flag, pattern: pattern})
+		}
+		return all
+	}
+	return &filter{build("--table", options.Tables), build("--column", options.Columns), build("--exclude", options.Exclude)}
+}
+
+func (f *filter) all() globs { return slices.Concat(f.tables, f.columns, f.exclude) }
+
+func (f *filter) check() error {
+	for _, g := range f.all() {
+		if g.pattern == "" || !doublestar.ValidatePattern(g.pattern) {
+			return fmt.Errorf("%s %q is not a valid glob; close its brackets, or escape them with a backslash", g.flag, g.pattern)
+		}
+	}
+	return nil
+}
+
+// unmatched returns an error for the first glob that has matched nothing.
+func (f *filter) unmatched() error {
+	for _, g := range f.all() {
+		if !g.matched.Load() {
+			return fmt.Errorf("%s %q matches nothing; check its spelling, or remove it", g.flag, g.pattern)
+		}
+	}
+	return nil
+}
+
+// leavesOut returns the reason why a table is not to be read, if there is one.
+func (f *filter) leavesOut(table *sources.Table) string {
+	excluded := f.exclude.any(func(pattern string) bool {
+		return matchesTable(pattern, table) || table.Name != "" && matchesDatabase(pattern, table)
+	})
+	selected := len(f.tables) == 0 || f.tables.any(func(pattern string) bool { return matchesTable(pattern, table) })
+	switch {
+	case excluded:
+		return excludedReason
+	case !selected:
+		return "not selected by --table"
+	}
+	return ""
+}
+
+const (
+	excludedReason = "left out by --exclude"
+	noColumnReason = "no column is selected"
+)
+
+// scans reports whether a column of the table, or a member of a file's records, is to be scanned.
+func (f *filter) scans(table *sources.Table, column string) bool {
+	excluded := f.exclude.any(func(pattern string) bool { return table.Name != "" && matchesColumn(pattern, table, column) })
+	selected := len(f.columns) == 0 ||
+		f.columns.any(func(pattern string) bool { return matches(pattern, column) || matchesColumn(pattern, table, column) })
+	return selected && !excluded
+}
+
+// any tries every glob, so that each one that matches is known to have done so.
+func (all globs) any(match func(pattern string) bool) (found bool) {
+	for _, g := range all {
+		if match(g.pattern) {
+			g.matched.Store(true)
+			found = true
+		}
+	}
+	return found
+}
+
+func (all globs) allMatched() bool {
+	return !slices.ContainsFunc(all, func(g *glob) bool { return !g.matched.Load() })
+}
+
+func matches(pattern, name string) bool {
+	return pattern == name || doublestar.MatchUnvalidated(pattern, name)
+}
+
+// matchesTable takes a partition or an index for the table that it belongs to, with or without its schema.
+func matchesTable(pattern string, table *sources.Table) bool {
+	if table.Name == "" {
+		return matchesPath(pattern, table.Source)
+	}
+	for _, name := range [...]string{table.Name, table.Parent, table.IndexOf} {
+		// To a glob a slash is special, but in a table's name it is not.
+		pattern, name := strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00")
+		_, bare, qualified := strings.Cut(name, ".")
+		switch {
+		case name == "":
+		case matches(pattern, name):
+			return true
+		case table.Kind != sources.Postgres:
+		case qualified && matches(pattern, bare):
+			return true
+		case !qualified && strings.HasPrefix(pattern, "public.") && matches(pattern, "public."+name):
+			return true
+		}
+	}
+	return false
+}
+
+// matchesDatabase needs a glob that looks like a path, so that "mem*" means tables and not memory.db.
+func matchesDatabase(pattern string, table *sources.Table) bool {
+	return table.Kind == sources.SQLite && strings.ContainsAny(pattern, "./") && matchesPath(pattern, table.Source)
+}
+
+func matchesColumn(pattern string, table *sources.Table, column string) bool {
+	dot := strings.LastIndexByte(pattern, '.')
+	return dot > 0 && matches(pattern[dot+1:], column) && matchesTable(pattern[:dot], table)
+}
+
+// matchesPath reports whether the glob covers some of the path's consecutive elements.
+func matchesPath(pattern, path string) bool {
+	pattern, path = filepath.Clean(pattern), filepath.Clean(path)
+	if !filepath.IsAbs(pattern) {
+		pattern, path = "**/"+pattern, strings.TrimPrefix(path, "/")
+	}
+	return strings.HasSuffix("/"+path, strings.TrimPrefix(pattern, "**")) || doublestar.MatchUnvalidated(pattern+"/**", path)
+}
