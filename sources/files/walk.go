@@ -1,0 +1,151 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// walker lists the files of a source, and accounts for whatever else it meets.
+type walker struct {
+	*run
+	visit func(entry)
+	// roots holds the real paths of the named files and folders.
+	roots map[string]bool
+}
+
+func (r *run) walk(ctx context.Context, visit func(entry)) {
+	w := walker{run: r, visit: visit, roots: map[string]bool{}}
+	type root struct{ path, real string }
+	var roots []root
+	for _, path := range r.Paths {
+		resolved := path
+		if path != Stdin {
+			resolved = RealPath(path)
+		}
+		if !w.roots[resolved] {
+			w.roots[resolved] = true
+			roots = append(roots, root{path, resolved})
+		}
+	}
+	for _, root := range roots {
+		w.named(ctx, root.path, root.real)
+	}
+	for _, path := range r.Found {
+		if !w.excluded(path) {
+			w.met(path)
+		}
+	}
+}
+
+// RealPath returns the absolute path without links or, if it leads nowhere, as far as it is known.
+func RealPath(path string) string {
+	if !filepath.IsAbs(path) {
+		if folder, err := os.Getwd(); err == nil {
+			path = folder + string(filepath.Separator) + path
+		}
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+func (w *walker) named(ctx context.Context, path, resolved string) {
+	if path == Stdin {
+		w.visit(entry{path: path, named: true, piped: true})
+		return
+	}
+	info, err := os.Stat(path)
+	// Cleaning gives a file one name in every report, unless ".." follows a link.
+	if clean := filepath.Clean(path); err == nil && clean != path && clean != Stdin && RealPath(clean) == resolved {
+		path = clean
+	}
+	switch {
+	case w.excluded(path):
+	case err != nil:
+		w.fail(path, err)
+	case info.IsDir():
+		w.folder(ctx, path, resolved)
+	case info.Mode().IsRegular():
+		w.visit(entry{path: path, size: info.Size(), named: true})
+	case info.Mode()&fs.ModeNamedPipe != 0:
+		w.visit(entry{path: path, named: true, piped: true})
+	default:
+		w.fail(path, errors.New("this is a device or a socket; name a file or a folder, or pipe the data to -"))
+	}
+}
+
+func (w *walker) folder(ctx context.Context, folder, resolvedFolder string) {
+	children, err := os.ReadDir(folder)
+	if err != nil {
+		w.fail(folder, err)
+	}
+	for _, child := range children {
+		if ctx.Err() != nil {
+			return
+		}
+		path, resolved := join(folder, child.Name()), join(resolvedFolder, child.Name())
+		switch kind := child.Type(); {
+		case w.roots[resolved], w.excluded(path):
+		case kind.IsDir() && child.Name() == "objects" && filepath.Base(folder) == ".git":
+			w.skip(path, "Git history is not read")
+		case kind.IsDir():
+			w.folder(ctx, path, resolved)
+		case kind&fs.ModeSymlink != 0:
+			w.link(path, resolved)
+		default:
+			w.met(path)
+		}
+	}
+}
+
+// met deals with a file that the user did not name.
+func (w *walker) met(path string) {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		w.fail(path, err)
+	case !info.Mode().IsRegular():
+		w.skip(path, "device, pipe or socket")
+	default:
+		w.visit(entry{path: path, size: info.Size()})
+	}
+}
+
+func (w *walker) link(path, absolute string) {
+	target, err := filepath.EvalSymlinks(absolute)
+	if err != nil {
+		w.skip(path, "link that leads nowhere")
+		return
+	}
+	for !w.roots[target] {
+		parent := filepath.Dir(target)
+		if parent == target {
+			w.skip(path, "link that leads outside the paths given; name it to have it read")
+			return
+		}
+		target = parent
+	}
+	// The target is accounted for under its own name.
+}
+
+func (w *walker) excluded(path string) bool {
+	if w.Excludes == nil || !w.Excludes(path) {
+		return false
+	}
+	w.skip(path, "excluded")
+	return true
+}
+
+// join is like [filepath.Join] but leaves the folder as it is, and never returns [Stdin].
+func join(folder, name string) string {
+	switch {
+	case folder == "." && name != Stdin:
+		return name
+	case os.IsPathSeparator(folder[len(folder)-1]):
+		return folder + name
+	}
+	return folder + string(filepath.Separator) + name
+}
