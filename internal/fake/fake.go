@@ -4,7 +4,8 @@
 // A template's parts stand between guillemets and nest. «A36» is 36 letters and digits; the other
 // alphabets are U (A-Z and 2-7), H (hex), D (digits), B (base64url), L (lower case and digits)
 // and X (upper-case hex). «JWT» is a token, «PEM» a key's body and «KEY» the words that label a
-// private key. «b64:…», «pct:…» and «wide:…» encode their text. Other guillemets stay.
+// private key. «:» is the colon before a URL's password.
+// «b64:…», «pct:…» and «wide:…» encode their text. Other guillemets stay.
 package fake
 
 import (
@@ -78,7 +79,7 @@ func (s *Source) part(name string) (string, bool) {
 	form, inner, _ := strings.Cut(name, ":")
 	switch form {
 	case "":
-		return "", false
+		return name, name == ":"
 	case "KEY":
 		return "PRIVATE KEY", true
 	case "JWT":

@@ -61,7 +61,7 @@ func New(settings detectors.Settings, scope Scope) (*Inspector, error) {
 		return nil, err
 	}
 	in.rules = slices.DeleteFunc(in.rules, func(r detectors.Rule) bool { return r.Decode != nil })
-	if i := slices.IndexFunc(in.rules, func(r detectors.Rule) bool { return r.Name == "key-assignment" }); i >= 0 {
+	if i := slices.IndexFunc(in.rules, func(r detectors.Rule) bool { return r.Name == loose.KeyAssignment }); i >= 0 {
 		in.assignment = &in.rules[i]
 	}
 	in.masker = sync.OnceValue(func() *detectors.Engine {
