@@ -56,7 +56,7 @@ func (f *filter) unmatched() error {
 // leavesOut returns the reason why a table is not to be read, if there is one.
 func (f *filter) leavesOut(table *sources.Table) string {
 	excluded := f.exclude.any(func(pattern string) bool {
-		return matchesTable(pattern, table) || table.Name != "" && matchesDatabase(pattern, table)
+		return matchesTable(pattern, table) || matchesDatabase(pattern, table)
 	})
 	selected := len(f.tables) == 0 || f.tables.any(func(pattern string) bool { return matchesTable(pattern, table) })
 	switch {
@@ -81,6 +81,11 @@ func (f *filter) scans(table *sources.Table, column string) bool {
 	return selected && !excluded
 }
 
+// leaveUnread gives the column globs the benefit of the doubt where only records could show a match.
+func (f *filter) leaveUnread(table *sources.Table) {
+	f.columns.any(func(string) bool { return table.Shape == sources.Documents })
+}
+
 // any tries every glob, so that each one that matches is known to have done so.
 func (all globs) any(match func(pattern string) bool) (found bool) {
 	for _, g := range all {
@@ -102,7 +107,7 @@ func matches(pattern, name string) bool {
 
 // matchesTable takes a partition or an index for the table that it belongs to, with or without its schema.
 func matchesTable(pattern string, table *sources.Table) bool {
-	if table.Name == "" {
+	if table.Kind == sources.File {
 		return matchesPath(pattern, table.Source)
 	}
 	for _, name := range [...]string{table.Name, table.Parent, table.IndexOf} {

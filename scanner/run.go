@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"hash/maphash"
+	"slices"
 	"sync"
 
 	"github.com/memsweep/memsweep/detectors"
@@ -68,8 +69,7 @@ func (r *run) advance(done, total int64) {
 }
 
 func (r *run) Begin(table *sources.Table) sources.Stream {
-	reason := r.filter.leavesOut(table)
-	if reason != "" {
+	if reason := r.filter.leavesOut(table); reason != "" {
 		r.skip(table, reason)
 		return nil
 	}
@@ -77,16 +77,12 @@ func (r *run) Begin(table *sources.Table) sources.Stream {
 	switch {
 	case s.scansNothing():
 		r.skip(table, noColumnReason)
-	// Only its records can show whether a file has the columns that were asked for.
-	case !r.Shard.owns(table), r.List:
-		if table.Shape == sources.Documents {
-			r.filter.columns.any(func(string) bool { return true })
-		}
-		if r.Shard.owns(table) {
-			r.account(s.listing())
-		} else {
-			r.skip(table, "")
-		}
+	case !r.Shard.owns(table):
+		r.filter.leaveUnread(table)
+		r.skip(table, "")
+	case r.List:
+		r.filter.leaveUnread(table)
+		r.account(s.listing())
 	default:
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -152,6 +148,7 @@ func (r *run) detector(rule *detectors.Rule) *report.Detector {
 }
 
 func (r *run) finish() (*report.Report, error) {
+	r.streams = slices.DeleteFunc(r.streams, func(s *stream) bool { return errors.Is(s.err, sources.ErrWithdrawn) })
 	foldIndexes(r.streams)
 	for _, s := range r.streams {
 		r.report.Coverage = append(r.report.Coverage, s.coverage()...)

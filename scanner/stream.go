@@ -2,6 +2,7 @@ package scanner
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"sync"
 
@@ -151,7 +152,9 @@ func (s *stream) Restart() {
 }
 
 func (s *stream) End(err error) {
-	if err != nil && s.run.ctx.Err() != nil {
+	if errors.Is(err, sources.ErrWithdrawn) {
+		s.Restart()
+	} else if err != nil && s.run.ctx.Err() != nil {
 		err = errStopped
 	}
 	s.mu.Lock()

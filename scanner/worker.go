@@ -3,7 +3,6 @@ package scanner
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/memsweep/memsweep/detectors"
 	"github.com/memsweep/memsweep/internal/inspect"
@@ -57,13 +56,13 @@ func (w *worker) scan(s *stream, batch *sources.Batch) tally {
 		w.spans = append(w.spans, detectors.Span{Start: int(cell.Start), End: int(cell.End)})
 	}
 	w.screened = w.run.Inspector.Screen(w.screened[:0], batch.Data, w.spans)
-	switch s.table.Shape {
-	case sources.Rows:
-		w.scanRows(batch)
-	case sources.Documents:
+	switch {
+	case batch.Aside, s.table.Shape == sources.Text:
+		w.scanPieces(batch)
+	case s.table.Shape == sources.Documents:
 		w.scanDocuments(batch)
-	case sources.Text:
-		w.scanText(batch)
+	default:
+		w.scanRows(batch)
 	}
 	if len(w.found) > 0 {
 		w.tally.slabs = [][]finding{slices.Clone(w.found)}
@@ -71,138 +70,13 @@ func (w *worker) scan(s *stream, batch *sources.Batch) tally {
 	return w.tally
 }
 
-func (w *worker) scanRows(batch *sources.Batch) {
-	s := w.stream
-	if len(s.slots) == 0 {
-		return
+// takeIndex removes index from the front of an ascending list, and reports whether it was there.
+func takeIndex(list *[]int, index int) bool {
+	if len(*list) == 0 || (*list)[0] != index {
+		return false
 	}
-	w.row = append(w.row[:0], make(stores.Record, len(s.view.Names))...)
-	_, paired := s.view.Pair()
-	everyRow := paired >= 0 || s.view.Encrypts()
-	screened := w.screened
-	for first := 0; first < len(batch.Cells); first += len(s.slots) {
-		cells := batch.Cells[first : first+len(s.slots)]
-		if everyRow {
-			w.readRow(batch, cells)
-			w.tally.encrypted += s.view.Encrypted(w.row)
-		}
-		var failed error
-		for i, cell := range cells {
-			slot, value := &s.slots[i], batch.Bytes(cell)
-			suspect := len(screened) > 0 && screened[0] == first+i
-			if suspect {
-				screened = screened[1:]
-			}
-			if cell.Kind == sources.ScalarCell || len(value) == 0 {
-				continue
-			}
-			field := slot.name
-			if slot.column == paired {
-				field = w.pairLabel(field)
-			}
-			var err error
-			switch {
-			case unpack.Needed(cell.Kind, value):
-				w.hits, err = w.unpacker.Value(w.hits[:0], field, value)
-			case suspect || slot.label || field != slot.name:
-				w.hits, err = w.run.Inspector.Value(w.hits[:0], field, value)
-			default:
-				continue
-			}
-			if err != nil && slot.scanned {
-				failed = fmt.Errorf("column %s: %w", w.run.mask(slot.name), err)
-			}
-			if len(w.hits) > 0 {
-				w.collectCell(slot, field, value, placeOf(batch, first+i))
-			}
-		}
-		if len(w.pending) > 0 || failed != nil {
-			w.readRow(batch, cells)
-			w.setRecord(s.view, w.row)
-			w.failRecord(placeOf(batch, first), failed)
-			w.emit()
-		}
-		w.tally.rows++
-	}
-}
-
-func (w *worker) readRow(batch *sources.Batch, cells []sources.Cell) {
-	for i, cell := range cells {
-		var value []byte
-		if cell.Kind != sources.NullCell {
-			value = batch.Bytes(cell)
-		}
-		w.row[w.stream.slots[i].column] = value
-	}
-}
-
-// pairLabel returns the name that the row gives its value if that announces a credential, else field.
-func (w *worker) pairLabel(field string) string {
-	name, _ := w.stream.view.Pair()
-	if !w.labels.get(w.row[name], w.run.Inspector.IsLabel) {
-		return field
-	}
-	return string(w.row[name])
-}
-
-func (w *worker) collectCell(slot *slot, field string, value []byte, place *sources.Place) {
-	cell := cellScan{value: value, place: place}
-	for i := range w.hits {
-		hit := &w.hits[i]
-		if field != slot.name {
-			hit.Field = slot.name + strings.TrimPrefix(hit.Field, field)
-		}
-		w.collect(&cell, hit, w.stream.view, slot.column, slot.scanned)
-	}
-}
-
-func (w *worker) scanDocuments(batch *sources.Batch) {
-	w.tally.rows += int64(len(batch.Cells))
-	table, filter := &w.stream.table, w.run.filter
-	for _, cell := range batch.Cells {
-		if filter.columns.allMatched() {
-			break
-		}
-		w.document.Read(table, batch.Bytes(cell))
-		for _, name := range w.document.View.Names {
-			filter.scans(table, name)
-		}
-	}
-	for _, index := range w.screened {
-		cell := cellScan{value: batch.Bytes(batch.Cells[index]), place: placeOf(batch, index)}
-		var err error
-		if w.hits, err = w.run.Inspector.Value(w.hits[:0], "", cell.value); len(w.hits) == 0 && err == nil {
-			continue
-		}
-		w.document.Read(table, cell.value)
-		w.setRecord(w.document.View, w.document.Record)
-		// A record with an id of its own is named by that, as it is in its table.
-		if id, _ := w.view.ID(w.record); len(id) == 0 && cell.place != nil {
-			cell.path = cell.place.Path
-		}
-		for i := range w.hits {
-			column := w.document.ColumnAt(w.hits[i].Span.Start)
-			w.collect(&cell, &w.hits[i], w.view, column, column < 0 || filter.scans(table, w.view.Names[column]))
-		}
-		w.failRecord(cell.place, err)
-		w.emit()
-	}
-}
-
-func (w *worker) scanText(batch *sources.Batch) {
-	for _, index := range w.screened {
-		cell := cellScan{value: batch.Bytes(batch.Cells[index]), place: &batch.Places[index]}
-		if w.hits = w.run.Inspector.Text(w.hits[:0], "", cell.value); len(w.hits) == 0 {
-			continue
-		}
-		w.setRecord(stores.OfMembers(&w.stream.table, nil), nil)
-		for i := range w.hits {
-			if start := w.hits[i].Span.Start; start >= cell.place.Lead && start < len(cell.value)-cell.place.Trail {
-				w.collect(&cell, &w.hits[i], w.view, -1, true)
-			}
-		}
-		w.emit()
-	}
+	*list = (*list)[1:]
+	return true
 }
 
 func (w *worker) setRecord(view *stores.View, record stores.Record) {

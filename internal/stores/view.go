@@ -100,6 +100,11 @@ func OfMembers(table *sources.Table, names []string) *View {
 	return v
 }
 
+// Plain returns the view of text that is no record.
+func Plain() *View {
+	return &View{layout: &layouts[len(layouts)-1], kind: ref{column: -1}, pairName: -1}
+}
+
 // addLookups adds the layout's lookups that can start here. They stay within the table's schema.
 func (v *View) addLookups(schema string) {
 	for _, lookup := range v.layout.lookups {

@@ -1,0 +1,92 @@
+package scanner
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/memsweep/memsweep/internal/stores"
+	"github.com/memsweep/memsweep/internal/unpack"
+	"github.com/memsweep/memsweep/sources"
+)
+
+func (w *worker) scanRows(batch *sources.Batch) {
+	s := w.stream
+	if len(s.slots) == 0 {
+		return
+	}
+	w.row = append(w.row[:0], make(stores.Record, len(s.view.Names))...)
+	_, paired := s.view.Pair()
+	everyRow := paired >= 0 || s.view.Encrypts()
+	screened := w.screened
+	for first := 0; first < len(batch.Cells); first += len(s.slots) {
+		cells := batch.Cells[first : first+len(s.slots)]
+		if everyRow {
+			w.readRow(batch, cells)
+			w.tally.encrypted += s.view.Encrypted(w.row)
+		}
+		var failed error
+		for i, cell := range cells {
+			slot, value := &s.slots[i], batch.Bytes(cell)
+			suspect := takeIndex(&screened, first+i)
+			if cell.Kind == sources.ScalarCell || len(value) == 0 {
+				continue
+			}
+			field := slot.name
+			if slot.column == paired {
+				field = w.pairLabel(field)
+			}
+			var err error
+			switch {
+			case unpack.Needed(cell.Kind, value):
+				w.hits, err = w.unpacker.Value(w.hits[:0], field, value)
+			case suspect || slot.label || field != slot.name:
+				w.hits, err = w.run.Inspector.Value(w.hits[:0], field, value)
+			default:
+				continue
+			}
+			if err != nil && slot.scanned {
+				failed = fmt.Errorf("column %s: %w", w.run.mask(slot.name), err)
+			}
+			if len(w.hits) > 0 {
+				w.collectCell(slot, field, value, placeOf(batch, first+i))
+			}
+		}
+		if len(w.pending) > 0 || failed != nil {
+			w.readRow(batch, cells)
+			w.setRecord(s.view, w.row)
+			w.failRecord(placeOf(batch, first), failed)
+			w.emit()
+		}
+		w.tally.rows++
+	}
+}
+
+func (w *worker) readRow(batch *sources.Batch, cells []sources.Cell) {
+	for i, cell := range cells {
+		var value []byte
+		if cell.Kind != sources.NullCell {
+			value = batch.Bytes(cell)
+		}
+		w.row[w.stream.slots[i].column] = value
+	}
+}
+
+// pairLabel returns the name that the row gives its value if that announces a credential, else field.
+func (w *worker) pairLabel(field string) string {
+	name, _ := w.stream.view.Pair()
+	if !w.labels.get(w.row[name], w.run.Inspector.IsLabel) {
+		return field
+	}
+	return string(w.row[name])
+}
+
+func (w *worker) collectCell(slot *slot, field string, value []byte, place *sources.Place) {
+	cell := cellScan{value: value, place: place}
+	for i := range w.hits {
+		hit := &w.hits[i]
+		if field != slot.name {
+			hit.Field = slot.name + strings.TrimPrefix(hit.Field, field)
+		}
+		w.collect(&cell, hit, w.stream.view, slot.column, slot.scanned)
+	}
+}
