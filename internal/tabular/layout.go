@@ -72,8 +72,17 @@ func sample(reader *Reader) (layout Layout, score int) {
 			records = append(records, record{cells, start, reader.Offset})
 		}
 	}
-	if len(records) == 0 {
+	split := 0
+	for _, record := range records {
+		if len(record.cells) > 1 {
+			split++
+		}
+	}
+	switch {
+	case len(records) == 0:
 		return layout, 0
+	case split == 1 && len(records) > 1 && len(records[0].cells) == 1:
+		return layout, 0 // One line happens to hold the character.
 	}
 	records = records[titleCount(reader.Data, records):]
 	first := records[0]
@@ -94,10 +103,7 @@ func sample(reader *Reader) (layout Layout, score int) {
 	if isHeader && score*2 >= len(records) {
 		score *= 4
 	}
-	if score == 1 && len(records) > 2 {
-		return layout, 0 // One line happens to hold the character.
-	}
-	return layout, score * min(len(names), 4)
+	return layout, (score + split) * min(len(names), 4)
 }
 
 // titleCount counts the records above the table, which are narrower than most of its rows.

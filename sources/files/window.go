@@ -77,7 +77,7 @@ func (w *window) load(size int) []byte {
 	w.buffer = slices.Grow(w.buffer, size-len(w.buffer)+utf8.UTFMax)
 	for len(w.buffer) < size && w.more() {
 		var n int // The spare room lets a reader that keeps characters whole make progress.
-		n, w.end = w.from.Read(w.buffer[len(w.buffer):size+utf8.UTFMax])
+		n, w.end = w.from.Read(w.buffer[len(w.buffer) : size+utf8.UTFMax])
 		w.buffer = w.buffer[:len(w.buffer)+n]
 	}
 	return w.buffer
