@@ -4,6 +4,7 @@ package sqlite
 
 import (
 	"context"
+	"errors"
 
 	"github.com/memsweep/memsweep/sources"
 )
@@ -23,15 +24,13 @@ func (t *table) readInOrder(ctx context.Context) error {
 	cur := &cursor{table: t}
 	return sources.Pump(ctx, t.stream, t.workers, func(batch *sources.Batch) error {
 		var remaining string
-		stands := false
 		err := t.db.try(ctx, func(c *conn) (err error) {
 			batch.Reset()
 			remaining, err = cur.fill(c, batch)
-			stands = err != nil && !isPassing(err) && t.db.isValid()
 			return err
 		})
-		if err != nil && !stands {
-			batch.Reset() // It may be torn, and is not read again.
+		if err != nil && (t.db.broken != nil || errors.Is(err, ctx.Err())) {
+			batch.Reset() // No attempt was valid, so it may be torn.
 		}
 		cur.delivered, cur.remaining = true, remaining
 		return err

@@ -70,46 +70,52 @@ func (d *database) try(ctx context.Context, read func(*conn) error) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		before := d.stamp
-		err := d.connect(ctx)
-		connected := err == nil
-		if connected {
-			err = read(d.conns[0])
-		}
-		if connected && !d.isValid() {
-			err = errChanged
-		}
+		file, stamp := d.file, d.stamp
+		err := d.attempt(ctx, read)
 		if !isPassing(err) {
-			if !connected {
-				d.broken = err
-			}
 			return err
 		}
 		if codeOf(err) != sqlite3.ErrBusy {
 			d.disconnect()
 		}
-		if d.stamp != before {
-			overtaken++
-			d.crowded = d.crowded || overtaken > maxOvertaken
-		}
-		waited := time.Since(started)
-		switch {
-		case waited > d.maxWait && d.scratch == "":
+		switch waited := time.Since(started); {
+		case d.file != file: // Making the private copy was no waiting.
+			started = time.Now()
+		case waited > d.maxWait && errors.Is(err, errHiddenWAL):
+			d.broken = err
+		case waited > d.maxWait:
 			d.broken = errBusy
-		case waited > d.maxWait/2 && overtaken > 2:
-			d.crowded = true
-		}
-		if overtaken == 0 || d.stamp == before {
+		case d.stamp != stamp:
+			overtaken++
+			d.crowded = d.crowded || overtaken > maxOvertaken || waited > d.maxWait/2 && overtaken > maxOvertaken/20
+		default:
 			time.Sleep(min(waited/16, 20*time.Millisecond))
 		}
 	}
 	return d.broken
 }
 
+func (d *database) attempt(ctx context.Context, read func(*conn) error) error {
+	if err := d.connect(ctx); err != nil {
+		if !isPassing(err) {
+			d.broken = err
+		}
+		return err
+	}
+	err := read(d.conns[0])
+	if !d.isValid() {
+		return errChanged
+	}
+	return err
+}
+
 // isPassing reports whether an error comes from what a writer is doing at this moment.
 func isPassing(err error) bool {
-	code := codeOf(err)
-	return errors.Is(err, errChanged) || code == sqlite3.ErrBusy || code == sqlite3.ErrReadonly || code == sqlite3.ErrProtocol
+	switch codeOf(err) {
+	case sqlite3.ErrBusy, sqlite3.ErrReadonly, sqlite3.ErrProtocol:
+		return true
+	}
+	return errors.Is(err, errChanged) || errors.Is(err, errHiddenWAL)
 }
 
 // connect opens the first connection, unless it is open.
@@ -138,10 +144,14 @@ func (d *database) connect(ctx context.Context) (err error) {
 
 func (d *database) addConn() error {
 	c, err := connect(d.file.Name(), string(d.access))
-	if err == nil {
-		d.conns = append(d.conns, c)
+	if err != nil {
+		return err
 	}
-	return err
+	if d.access == unlocked {
+		c.readAhead()
+	}
+	d.conns = append(d.conns, c)
+	return nil
 }
 
 func (d *database) choose(ctx context.Context) (access, error) {
@@ -173,6 +183,8 @@ func (d *database) chooseForWAL(ctx context.Context) (access, error) {
 	switch shared, err := d.file.hasSharedWAL(); {
 	case err != nil:
 		return "", err
+	case !shared && d.file.inUse():
+		return "", errHiddenWAL // Unless the application is just opening or closing it.
 	case !shared && d.stamp.walSize == 0:
 		return unlocked, nil
 	case !shared:

@@ -23,6 +23,7 @@ var (
 	errCorrupt    = errors.New("the database is corrupt; scan a copy made with sqlite3's .recover")
 	errNoTables   = errors.New("the database has no tables; check that this is the store's real path, with its -wal file beside it")
 	errBusy       = errors.New("another program keeps the database locked; close it or let it finish, and scan again")
+	errHiddenWAL  = errors.New("a program has the database open, but its -wal and -shm files are not beside this path; scan it where that program keeps it")
 	errReplaced   = errors.New("the file was replaced during the scan; scan again")
 	errAltered    = errors.New("the table was altered or dropped during the scan; scan again")
 	errRestless   = errors.New("the database changes too often to be read whole; scan a copy made with sqlite3's .backup")

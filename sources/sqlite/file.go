@@ -85,11 +85,13 @@ func (f *file) unchangedSince(then stamp) bool {
 	return err == nil && now == then
 }
 
-func (f *file) beingWritten() bool { return f.writeLocked(sharedFirst, sharedSize) }
+func (f *file) inUse() bool         { return f.wouldBlock(unix.F_WRLCK, sharedFirst, sharedSize) }
+func (f *file) beingWritten() bool  { return f.wouldBlock(unix.F_RDLCK, sharedFirst, sharedSize) }
+func (f *file) hasLiveWriter() bool { return f.wouldBlock(unix.F_RDLCK, reservedByte, 1) }
 
-// writeLocked asks about another process's lock, and takes none.
-func (f *file) writeLocked(start, length int64) bool {
-	lock := unix.Flock_t{Type: unix.F_RDLCK, Start: start, Len: length}
+// wouldBlock asks whether another process's lock is in the way of one, and takes none.
+func (f *file) wouldBlock(kind int16, start, length int64) bool {
+	lock := unix.Flock_t{Type: kind, Start: start, Len: length}
 	return unix.FcntlFlock(f.fd, unix.F_GETLK, &lock) == nil && lock.Type != unix.F_UNLCK
 }
 
@@ -118,7 +120,7 @@ func (f *file) hasSharedWAL() (bool, error) {
 func (f *file) hasHotJournal() (bool, error) {
 	journal, err := os.OpenFile(f.Name()+journalSuffix, os.O_RDONLY|unix.O_NONBLOCK, 0)
 	if err != nil {
-		if f.writeLocked(reservedByte, 1) {
+		if f.hasLiveWriter() {
 			return false, nil
 		}
 		return false, unlessMissing(err)
@@ -126,7 +128,7 @@ func (f *file) hasHotJournal() (bool, error) {
 	defer journal.Close()
 	var first [1]byte
 	_, _ = journal.Read(first[:]) // An empty journal is as harmless as one that starts with zero.
-	return first[0] != 0 && !f.writeLocked(reservedByte, 1), nil
+	return first[0] != 0 && !f.hasLiveWriter(), nil
 }
 
 func unlessMissing(err error) error {
@@ -154,11 +156,11 @@ func (s *stamp) checkHeader() error {
 // checkSize finds the cuts that SQLite reads as zeros, with no error.
 func (s *stamp) checkSize() error {
 	pageSize := int64(binary.BigEndian.Uint16(s.header[16:]))
-	switch pageSize {
-	case 0:
-		return errCorrupt
-	case 1:
+	if pageSize == 1 {
 		pageSize = 1 << 16
+	}
+	if pageSize < 512 || pageSize&(pageSize-1) != 0 {
+		return errForeign
 	}
 	// The count of pages holds only if the last writer vouched for it, and a WAL can hold the rest.
 	counted := [4]byte(s.header[24:]) == [4]byte(s.header[92:])

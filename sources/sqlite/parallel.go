@@ -18,6 +18,8 @@ import (
 const (
 	// minParallelRows is the extent from which a table is worth several connections.
 	minParallelRows = 4096
+	// maxReaders bounds the open files and the memory on a machine with very many cores.
+	maxReaders = 32
 	// rangeBytes is the amount of data to aim for in one range of rowids.
 	rangeBytes = 2 << 20
 )
@@ -49,8 +51,10 @@ func (t *table) pinReaders() ([]*conn, error) {
 	if db.access == locked {
 		return nil, nil // Overlapping reads would never let go of the lock.
 	}
-	for len(db.conns) < t.workers && db.addConn() == nil {
-		continue
+	for len(db.conns) < min(t.workers, maxReaders) {
+		if db.addConn() != nil {
+			break // The others can do without it.
+		}
 	}
 	leader, helpers := db.conns[0], db.conns[1:]
 	before := make([]int64, len(helpers))
@@ -86,11 +90,11 @@ func (t *table) readRanges(ctx context.Context, c *conn, ranges *rowidRanges) er
 		if err == nil {
 			err = t.start(c, condition, nil)
 		}
-		if errors.Is(err, io.EOF) && !t.db.isValid() {
-			return errChanged
-		}
-		if errors.Is(err, io.EOF) {
+		if errors.Is(err, io.EOF) && t.db.isValid() {
 			return nil
+		}
+		if err != nil {
+			return err
 		}
 		size := 0
 		for err == nil {

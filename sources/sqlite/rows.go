@@ -3,6 +3,7 @@
 package sqlite
 
 // #include "pack.h"
+// void memsweep_read_ahead(void *db);
 import "C"
 
 import (
@@ -40,9 +41,18 @@ func (c *conn) start(sql string) error {
 	if err != nil {
 		return err
 	}
-	// The driver does not export the handle. Every test fails if a new version renames it.
-	c.rows = &rows{stmt, reflect.ValueOf(stmt).Elem().FieldByName("s").UnsafePointer()}
+	c.rows = &rows{stmt, handle(reflect.ValueOf(stmt), "s")}
 	return nil
+}
+
+// readAhead saves most of the system calls of a scan. It is only for unlocked connections, whose
+// reads are void anyway once the file changes.
+func (c *conn) readAhead() { C.memsweep_read_ahead(handle(reflect.ValueOf(c.driver), "db")) }
+
+// handle returns a pointer that the driver does not export. Every test fails if a new version of
+// the driver renames one.
+func handle(owner reflect.Value, field string) unsafe.Pointer {
+	return owner.Elem().FieldByName(field).UnsafePointer()
 }
 
 func (r *rows) close() { r.stmt.Close() }
