@@ -1,0 +1,79 @@
+package redact
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/memsweep/memsweep/detectors/pii"
+	"github.com/memsweep/memsweep/internal/wildcard"
+)
+
+// fields is the checked form of [Config.Fields].
+type fields struct {
+	personal bool
+	globs    []string
+}
+
+// field is what a key or a column's name says of the values under it.
+type field struct {
+	// kind is set if they are masked. It is an index into the call's kinds, from 1.
+	kind uint16
+	// reference says that they are order numbers or the like.
+	reference bool
+}
+
+func (f *fields) covers(name string) bool {
+	return f.personal && isPersonal(name) || len(f.globs) > 0 && wildcard.Any(f.globs, unify(name))
+}
+
+// classifier judges the names of one call, and remembers them since every row repeats them.
+type classifier struct {
+	fields *fields
+	seen   map[string]field
+	kinds  []string
+}
+
+func (c *classifier) classify(name []byte) field {
+	const mostRemembered = 4096
+	found, seen := c.seen[string(name)]
+	if seen {
+		return found
+	}
+	found.reference = pii.IsReference(name)
+	if key := string(name); c.fields.covers(key) {
+		found.kind = c.index(keyKind(key))
+	}
+	if c.seen == nil || len(c.seen) == mostRemembered {
+		c.seen = map[string]field{}
+	}
+	c.seen[string(name)] = found
+	return found
+}
+
+func (c *classifier) index(kind string) uint16 {
+	if len(c.kinds) >= maxKinds {
+		kind = otherKind
+	}
+	for i, known := range c.kinds {
+		if known == kind {
+			return uint16(i + 1)
+		}
+	}
+	c.kinds = append(c.kinds, kind)
+	return uint16(len(c.kinds))
+}
+
+// keyKind keeps a key that may itself be an address or a number out of its placeholders' name.
+func keyKind(key string) string {
+	const mostDigits = 2
+	digits := 0
+	for _, r := range key {
+		if unicode.IsDigit(r) {
+			digits++
+		}
+	}
+	if digits > mostDigits || strings.ContainsAny(key, "@＠") {
+		return otherKind
+	}
+	return kindOf(key)
+}

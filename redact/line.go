@@ -1,0 +1,56 @@
+package redact
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+)
+
+// longestColumnName is in bytes.
+const longestColumnName = 96
+
+// isShortPhrase is the cheap test that rules out most prose as a column's name.
+func isShortPhrase(text []byte) bool {
+	const mostSpaces = 5
+	return len(text) <= longestColumnName && bytes.Count(bytes.TrimSpace(text), []byte(" ")) <= mostSpaces
+}
+
+func isColumnName(text []byte) bool {
+	return len(text) > 0 && isShortPhrase(text) && bytes.ContainsFunc(text, isNameRune) && !isCode(text) &&
+		!bytes.ContainsAny(text, `@"`) && !isOneOf(text[len(text)-1], "!:") && (text[len(text)-1] != '.' || isShortName(text))
+}
+
+func isNameRune(r rune) bool { return unicode.IsLetter(r) || r == '〒' }
+
+// isShortName reports whether text ends in an abbreviation, as "Phone no." and "Al Roe Jr." do.
+func isShortName(text []byte) bool {
+	word := text[bytes.LastIndexAny(text[:len(text)-1], " .")+1:]
+	return text[len(text)-1] == '.' && len(word) <= len("Tel.") && bytes.Count(text, []byte(" ")) < 4
+}
+
+func isCode(text []byte) bool {
+	return bytes.ContainsAny(text, "{}=") || bytes.Count(text, []byte("(")) != bytes.Count(text, []byte(")"))
+}
+
+func isSentence(line []byte) bool {
+	last, _ := utf8.DecodeLastRune(line)
+	return last == '.' || last == ':' || last == '!' || last == '?' || last == '。' || last == '：'
+}
+
+func isFence(line []byte) bool {
+	return bytes.HasPrefix(line, []byte("```")) || bytes.HasPrefix(line, []byte("~~~"))
+}
+
+// isRule reports whether a line only draws the table, as "|---|:-:|" and "----+----" do.
+func isRule(line []byte) bool { return len(bytes.TrimLeft(line, "-=+|: \t")) == 0 }
+
+func isJSONLine(line []byte) bool {
+	return line[0] == '{' || line[0] == '[' && (len(line) == 1 || line[1] == '{' || line[1] == '"')
+}
+
+// isCutOff reports whether the text ends inside the quoted cell that it starts with.
+func isCutOff(rest []byte) bool {
+	const longestCell = 512
+	return len(rest) > 0 && len(rest) <= longestCell && rest[0] == '"' && bytes.Count(rest, []byte(`"`))%2 == 1 &&
+		bytes.Count(rest, []byte("\n")) <= 4
+}

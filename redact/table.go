@@ -1,0 +1,247 @@
+package redact
+
+import (
+	"bytes"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/memsweep/memsweep/internal/tabular"
+)
+
+// table is a run of records under a header that names a field. It can start on any line, since
+// tools put prose, paths and code fences around their tables.
+type table struct {
+	reader  tabular.Reader
+	header  []byte
+	columns []field
+	// spaced says that the header has a space after each delimiter, as prose would.
+	spaced bool
+}
+
+// mixedText cuts up a layer that is not JSON as a whole: tables, and fragments between them.
+func (p *parser) mixedText(l *layer) error {
+	lineEnd := byte('\n')
+	if bytes.IndexByte(l.text, lineEnd) < 0 {
+		lineEnd = '\r'
+	}
+	done, opensBlock := 0, true
+	for at := 0; at < len(l.text); {
+		length := bytes.IndexByte(l.text[at:], lineEnd)
+		if length < 0 {
+			break
+		}
+		line := l.text[at : at+length]
+		if t := p.findHeader(l.text, at, line, opensBlock); t != nil {
+			if err := p.fragments(l, done, t.reader.Offset); err != nil {
+				return err
+			}
+			p.records(l, t)
+			at, done = t.reader.Offset, t.reader.Offset
+			continue
+		}
+		if line = bytes.TrimSpace(line); len(line) > 0 {
+			opensBlock = line[len(line)-1] == ':' || isFence(line)
+		}
+		at += length + 1
+	}
+	return p.fragments(l, done, len(l.text))
+}
+
+// findHeader returns the table that a line heads, if any, with its reader at the first record.
+// A single column counts only where a block of text opens.
+func (p *parser) findHeader(text []byte, at int, line []byte, opensBlock bool) *table {
+	// A lead-in may share the header's line: "Rows: name,age".
+	if colon := bytes.Index(line[:min(len(line), longestColumnName)], []byte(": ")); colon >= 0 && !bytes.ContainsAny(line[:colon], "\t;|,\"") {
+		at, line, opensBlock = at+colon+len(": "), line[colon+len(": "):], false
+	}
+	if bytes.HasPrefix(line, []byte(byteOrderMark)) {
+		at, line = at+len(byteOrderMark), line[len(byteOrderMark):]
+	}
+	opening := line[:min(len(line), longestColumnName+1)]
+	delimited := false
+	for _, delimiter := range []byte("\t|;,") {
+		if first := bytes.IndexByte(opening, delimiter); first >= 0 {
+			if delimited = true; isShortPhrase(line[:first]) {
+				if t := p.readHeader(text, at, delimiter, 2); t != nil {
+					return t
+				}
+			}
+		}
+	}
+	if opensBlock && !delimited && isShortPhrase(line) {
+		return p.readHeader(text, at, 0, 1)
+	}
+	return nil
+}
+
+func (p *parser) readHeader(text []byte, at int, delimiter byte, leastNames int) *table {
+	var room [16]tabular.Cell
+	reader := tabular.Reader{Data: text, Delimiter: delimiter, Offset: at}
+	cells, _ := reader.Next(room[:0])
+	names, odd, spaced := 0, 0, delimiter == ',' || delimiter == ';'
+	for i, cell := range cells {
+		title := text[cell.Start:cell.End]
+		spaced = spaced && (i == 0 || len(title) == 0 || title[0] == ' ')
+		if title = bytes.TrimSpace(title); isColumnName(title) {
+			names++
+		} else if len(title) > 0 {
+			odd++
+		}
+	}
+	// Forms have questions for names and pivot tables have years, but a sentence has no such excuse.
+	if names == 0 || names+odd < leastNames || odd > 0 && (spaced || isCode(text[at:reader.Offset])) {
+		return nil
+	}
+	var columns []field
+	for i, cell := range cells {
+		if title := bytes.TrimSpace(text[cell.Start:cell.End]); isColumnName(title) {
+			if found := p.classify(title); found != (field{}) {
+				columns = append(append(columns, make([]field, i-len(columns))...), found)
+			}
+		}
+	}
+	if columns == nil {
+		return nil
+	}
+	columns = append(columns, make([]field, len(cells)-len(columns))...)
+	t := &table{reader: reader, header: bytes.TrimSpace(text[at:reader.Offset]), columns: columns, spaced: spaced}
+	if !t.hasRecords(cells, odd > 0) {
+		return nil
+	}
+	return t
+}
+
+// hasRecords reports whether what follows the header bears it out.
+func (t *table) hasRecords(header []tabular.Cell, doubtful bool) bool {
+	const mostBlank = 3
+	reader := t.reader
+	for blank := 0; blank <= mostBlank; blank++ {
+		start := reader.Offset
+		cells, ok := reader.Next(nil)
+		line := bytes.TrimSpace(reader.Data[start:reader.Offset])
+		switch {
+		case !ok, len(line) == 0 && len(header) == 1:
+			return false
+		case len(line) == 0, isRule(line):
+		case t.spaced:
+			last := header[len(header)-1]
+			return len(cells) == len(header) && len(bytes.TrimSpace(reader.Data[last.Start:last.End])) > 0 && !isCode(line)
+		case doubtful:
+			return len(cells) == len(header)
+		default:
+			return len(cells) > 1 || len(header) == 1 || reader.Offset == len(reader.Data) && t.columns[0].kind != 0
+		}
+	}
+	return false
+}
+
+// records cuts up the table's records, and leaves the reader at what follows them.
+func (p *parser) records(l *layer, t *table) {
+	var cells []tabular.Cell
+	var scratch []byte
+	for afterBlank := false; ; {
+		start := t.reader.Offset
+		var ok bool
+		if cells, ok = t.reader.Next(cells[:0]); !ok {
+			return
+		}
+		line := bytes.TrimSpace(l.text[start:t.reader.Offset])
+		switch {
+		case len(line) == 0:
+			afterBlank = true
+			continue
+		case isRule(line), bytes.Equal(line, t.header):
+		case isFence(line), isJSONLine(line) && len(cells) != len(t.columns), afterBlank && p.endsTable(t, cells, start):
+			t.reader.Offset = start
+			return
+		case t.isRemark(line, len(cells)):
+			l.add(start, l.text[start:t.reader.Offset], l.text[start:t.reader.Offset], plainCell, field{})
+		default:
+			scratch = t.addCells(l, cells, scratch)
+		}
+		afterBlank = false
+	}
+}
+
+// endsTable judges the first record after a blank line.
+func (p *parser) endsTable(t *table, cells []tabular.Cell, start int) bool {
+	text := t.reader.Data
+	line := bytes.TrimSpace(text[start:t.reader.Offset])
+	if len(t.columns) == 1 {
+		return !isShortPhrase(line) || isSentence(line)
+	}
+	if len(cells) == 1 || t.isRemark(line, len(cells)) {
+		return true
+	}
+	if len(cells) != len(t.columns) {
+		return p.readHeader(text, start, t.reader.Delimiter, 2) != nil
+	}
+	// A record such as "Ann,email" would pass for a header, but for what its personal cells hold.
+	for i, cell := range cells {
+		if title := bytes.TrimSpace(text[cell.Start:cell.End]); t.columns[i].kind != 0 && len(title) > 0 &&
+			p.classify(title).kind == 0 && !('a' <= title[0] && title[0] <= 'z' && isColumnName(title)) {
+			return false
+		}
+	}
+	return p.readHeader(text, start, t.reader.Delimiter, 2) != nil
+}
+
+// isRemark tells a line such as "(2 rows)" from a record that is short of cells.
+func (t *table) isRemark(line []byte, cells int) bool {
+	switch {
+	case cells == 1:
+		first, _ := utf8.DecodeRune(line)
+		return isSentence(line) && !isShortName(line) || len(t.columns) > 1 && !unicode.IsLetter(first) && first != '"'
+	case t.reader.Delimiter == ',' && !t.spaced:
+		return isSentence(line) && bytes.Count(line, []byte(", ")) == cells-1
+	}
+	return false
+}
+
+func (t *table) addCells(l *layer, cells []tabular.Cell, scratch []byte) []byte {
+	surplus := max(tabular.Width(cells)-len(t.columns), 0)
+	for i, cell := range cells {
+		under, as := t.fieldAt(i, surplus), quotedCell
+		if !cell.Quoted {
+			as, cell = plainCell, trimCell(l.text, cell)
+		}
+		raw := l.text[cell.Start:cell.End]
+		if under.kind != 0 && !cell.Quoted && isCutOff(l.text[cell.Start:]) {
+			rest := bytes.TrimSpace(l.text[cell.Start:])[1:]
+			l.add(cell.Start+1, rest, rest, plainCell, under)
+			t.reader.Offset = len(l.text)
+			break
+		}
+		text := raw
+		if cell.Quoted && bytes.IndexByte(raw, '"') >= 0 {
+			scratch = cell.AppendValue(scratch[:0], l.text)
+			text = scratch
+		}
+		l.add(cell.Start, raw, text, as, under)
+	}
+	return scratch
+}
+
+// fieldAt returns the field of a cell. In a record with surplus cells, a delimiter was left
+// unquoted somewhere, so a cell may belong to any of the columns that many places to its left.
+func (t *table) fieldAt(i, surplus int) field {
+	if surplus == 0 && i < len(t.columns) {
+		return t.columns[i]
+	}
+	possible := t.columns[min(max(i-surplus, 0), len(t.columns)):min(i+1, len(t.columns))]
+	if at := slices.IndexFunc(possible, func(f field) bool { return f.kind != 0 }); at >= 0 {
+		return possible[at]
+	}
+	return field{}
+}
+
+func trimCell(text []byte, cell tabular.Cell) tabular.Cell {
+	for cell.Start < cell.End && text[cell.Start] == ' ' {
+		cell.Start++
+	}
+	for cell.Start < cell.End && text[cell.End-1] == ' ' {
+		cell.End--
+	}
+	return cell
+}

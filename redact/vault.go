@@ -1,0 +1,134 @@
+package redact
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+)
+
+// maxKinds bounds the kinds of a vault, which a server could otherwise mint by inventing keys.
+const maxKinds = 256
+
+// Numbers hands out the numbers of placeholders. Vaults that share one never share a placeholder,
+// so one from an old transcript cannot come to stand for another person.
+type Numbers interface {
+	// Next returns a number above all that it has returned for the kind, and above 0.
+	// It must be safe for concurrent use.
+	Next(kind string) (uint64, error)
+}
+
+// Vault holds the values behind one session's placeholders, in memory only. It is safe for
+// concurrent use. Never share one between sessions.
+type Vault struct {
+	redactor *Redactor
+	numbers  Numbers
+
+	mu      sync.Mutex
+	entries []entry
+	byValue map[string]int32
+	kinds   map[string]*kind
+	words   wordIndex
+	// valueRoom and byteRoom are what is left of the limits.
+	valueRoom, byteRoom int
+}
+
+type entry struct {
+	value string
+	kind  *kind
+	// number is 0 until the value has been seen: it is then only another spelling of one.
+	number uint64
+	// isNumber says that the value was first seen as a JSON number.
+	isNumber bool
+	// recurs says that the value is masked wherever it stands as a whole word.
+	recurs bool
+}
+
+type kind struct {
+	name string
+	// issued lists the entries by ascending number, and last is the highest number ever given.
+	issued []int32
+	last   uint64
+	// masked counts the placeholders written in the present call.
+	masked int
+}
+
+// NewVault returns an empty vault. With nil numbers, each kind counts from 1.
+func (r *Redactor) NewVault(numbers Numbers) *Vault {
+	return &Vault{
+		redactor: r, numbers: numbers, byValue: map[string]int32{}, kinds: map[string]*kind{},
+		valueRoom: MaxValues, byteRoom: MaxValueBytes,
+	}
+}
+
+func (v *Vault) kind(name string) *kind {
+	if v.kinds[name] == nil && len(v.kinds) >= maxKinds {
+		name = otherKind
+	}
+	found := v.kinds[name]
+	if found == nil {
+		found = &kind{name: name}
+		v.kinds[name] = found
+	}
+	return found
+}
+
+// keep returns the entry of a value, and adds one of the kind if the value is new.
+func (v *Vault) keep(value []byte, of *kind) (int32, error) {
+	if id, known := v.byValue[string(value)]; known {
+		return id, nil
+	}
+	if v.valueRoom == 0 || v.byteRoom < len(value) {
+		return 0, ErrVaultFull
+	}
+	v.valueRoom, v.byteRoom = v.valueRoom-1, v.byteRoom-len(value)
+	id := int32(len(v.entries))
+	v.entries = append(v.entries, entry{value: string(value), kind: of})
+	v.byValue[v.entries[id].value] = id
+	return id, nil
+}
+
+// issue gives an entry its placeholder, unless it has one.
+func (v *Vault) issue(id int32, isNumber bool) (err error) {
+	e := &v.entries[id]
+	if e.number != 0 {
+		return nil
+	}
+	number := e.kind.last + 1
+	if v.numbers != nil {
+		if number, err = v.numbers.Next(e.kind.name); err != nil {
+			return err
+		}
+	}
+	e.number, e.isNumber = number, isNumber
+	e.kind.last, e.kind.issued = number, append(e.kind.issued, id)
+	return nil
+}
+
+// lookUp returns the entry behind a placeholder, or nil.
+func (v *Vault) lookUp(kindName []byte, number uint64) *entry {
+	of := v.kinds[string(kindName)]
+	if of == nil {
+		return nil
+	}
+	at, found := slices.BinarySearchFunc(of.issued, number, func(id int32, number uint64) int { return cmp.Compare(v.entries[id].number, number) })
+	if !found {
+		return nil
+	}
+	return &v.entries[of.issued[at]]
+}
+
+// forget drops the entries that a failed call added, so that a smaller call can still succeed.
+func (v *Vault) forget(from int) {
+	if from == len(v.entries) {
+		return
+	}
+	for _, e := range v.entries[from:] {
+		delete(v.byValue, e.value)
+		v.valueRoom, v.byteRoom = v.valueRoom+1, v.byteRoom+len(e.value)
+	}
+	v.entries = slices.Clone(v.entries[:from])
+	for _, of := range v.kinds {
+		of.issued = slices.DeleteFunc(of.issued, func(id int32) bool { return int(id) >= from })
+	}
+	v.words.rebuild(v.entries)
+}
