@@ -14,14 +14,10 @@ import (
 
 // Project is the source of the agents' files under the working folder, and of all that they
 // include. It reads nothing outside that folder. A file goes by its real path, and is read once.
-type Project struct {
-	// Excludes is as in [files.Source].
-	Excludes func(path string) bool
-}
+type Project struct{}
 
 // discovery is the state of one search.
 type discovery struct {
-	Project
 	sink  sources.Sink
 	root  string
 	found []string
@@ -48,10 +44,10 @@ type reach struct {
 }
 
 // Read implements [sources.Source].
-func (p Project) Read(ctx context.Context, sink sources.Sink) {
-	d := &discovery{Project: p, sink: sink, root: files.RealPath("."), seen: map[visit]bool{}}
+func (Project) Read(ctx context.Context, sink sources.Sink) {
+	d := &discovery{sink: sink, root: files.RealPath("."), seen: map[visit]bool{}}
 	d.folder(ctx, place{d.root, d.root}, reach{all: isProjectPath(d.root + "/")})
-	(&files.Source{Found: d.found, Excludes: p.Excludes}).Read(ctx, sink)
+	(&files.Source{Found: d.found}).Read(ctx, sink)
 }
 
 func (d *discovery) first(path, purpose string) bool {
@@ -65,8 +61,8 @@ func (d *discovery) folder(ctx context.Context, folder place, counts reach) {
 	if ctx.Err() != nil || counts.all && !d.first(folder.real, "all") {
 		return
 	}
-	if name := d.name(folder.real); d.Excludes != nil && name != "." && d.Excludes(name) {
-		d.skip(name, "excluded")
+	if name := d.name(folder.real); name != "." && files.Excluded(d.sink, name) {
+		d.skip(name, files.ExcludedReason)
 		return
 	}
 	children, err := os.ReadDir(folder.real)
@@ -82,6 +78,7 @@ func (d *discovery) folder(ctx context.Context, folder place, counts reach) {
 		name, at := child.Name(), folder.child(child.Name())
 		isLink := child.Type()&fs.ModeSymlink != 0
 		if (child.IsDir() || isLink) && isDependencyFolder(name, counts.all) {
+			files.Excluded(d.sink, d.name(at.real)) // A glob that names this folder is no mistake.
 			continue
 		}
 		below := func() reach {
@@ -126,7 +123,7 @@ func (d *discovery) file(ctx context.Context, file place) {
 	if d.first(file.real, "read") {
 		d.found = append(d.found, name)
 	}
-	if ctx.Err() == nil && (d.Excludes == nil || !d.Excludes(name)) && d.first(file.real, "includes of "+file.logical) {
+	if ctx.Err() == nil && !files.Excluded(d.sink, name) && d.first(file.real, "includes of "+file.logical) {
 		d.followIncludes(ctx, file)
 	}
 }

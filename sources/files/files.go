@@ -35,8 +35,6 @@ type Source struct {
 	Stdin io.Reader
 	// OpenSQLite returns the reader of a database. Without it, databases count as binary files.
 	OpenSQLite func(path string) sources.Source
-	// Excludes, if set, reports whether a file or folder is to be left unopened.
-	Excludes func(path string) bool
 }
 
 // entry is a file that is to be read.
@@ -203,6 +201,15 @@ func (r *run) skip(path, reason string) {
 }
 
 func (r *run) fail(path string, err error) { Fail(r.sink, path, err) }
+
+// Excluded reports whether the sink would leave out a file, or all that a folder holds.
+func Excluded(sink sources.Sink, path string) bool {
+	filter, ok := sink.(interface{ Excludes(path string) bool })
+	return ok && filter.Excludes(path)
+}
+
+// ExcludedReason is the reason with which such a folder is skipped.
+const ExcludedReason = "left out by --exclude"
 
 // Fail records a file or folder that could not be opened, with the cause and the next step.
 func Fail(sink sources.Sink, path string, err error) {

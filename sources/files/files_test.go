@@ -135,16 +135,13 @@ func TestFolder(t *testing.T) {
 	}
 	must(t, syscall.Mkfifo("d/pipe", 0o600), os.Symlink("..", "d/.hidden/up"), os.Symlink("nul", "d/alias"),
 		os.Symlink("../outside.md", "d/out"), os.Symlink("loop", "d/loop"), os.Symlink("d", "again"))
-	got := record(t.Context(), &Source{
-		Paths:    []string{"missing", "./d/", "again", "d/named.png", "d/.hidden", os.DevNull},
-		Excludes: func(path string) bool { return path == "d/left-out" },
-	})
+	got := record(t.Context(), &Source{Paths: []string{"missing", "./d/", "again", "d/named.png", "d/.hidden", os.DevNull}})
 	checkStatuses(t, got, map[string]string{
 		"d/.hidden/a.md": "read", "d/empty": "read", "d/nul": "read", "d/crashed.log": "read", "d/latin1": "read",
 		"d/colour.log": "read", "d/.git/config": "read",
 		"d/image.png": "skipped: binary", "d/paper": "skipped: binary", "d/pipe": "skipped: device, pipe",
 		"d/out": "skipped: link that leads outside", "d/loop": "skipped: link that leads nowhere",
-		"d/left-out": "skipped: excluded", "d/.git/objects": "skipped: Git",
+		"d/left-out": "skipped: left out", "d/.git/objects": "skipped: Git",
 		"d/named.png": "failed: this is binary", "d/unmarked.md": "failed: this is binary",
 		"missing": "failed: no such file", os.DevNull: "failed: this is a device",
 	})

@@ -42,6 +42,7 @@ func record(ctx context.Context, source *Source) map[string]*recorded {
 }
 
 func (r *recorder) Workers() int                          { return 3 }
+func (r *recorder) Excludes(path string) bool             { return filepath.Base(path) == "left-out" }
 func (r *recorder) Expect(int64)                          {}
 func (r *recorder) Note(string, string)                   {}
 func (r *recorder) Begin(t *sources.Table) sources.Stream { return r.add(t, "open") }

@@ -34,9 +34,7 @@ func (r *run) walk(ctx context.Context, visit func(entry)) {
 		w.named(ctx, root.path, root.real)
 	}
 	for _, path := range r.Found {
-		if !w.excluded(path) {
-			w.met(path)
-		}
+		w.met(path)
 	}
 }
 
@@ -64,7 +62,6 @@ func (w *walker) named(ctx context.Context, path, resolved string) {
 		path = clean
 	}
 	switch {
-	case w.excluded(path):
 	case err != nil:
 		w.fail(path, err)
 	case info.IsDir():
@@ -89,7 +86,9 @@ func (w *walker) folder(ctx context.Context, folder, resolvedFolder string) {
 		}
 		path, resolved := join(folder, child.Name()), join(resolvedFolder, child.Name())
 		switch kind := child.Type(); {
-		case w.roots[resolved], w.excluded(path):
+		case w.roots[resolved]:
+		case kind.IsDir() && Excluded(w.sink, path):
+			w.skip(path, ExcludedReason)
 		case kind.IsDir() && child.Name() == "objects" && filepath.Base(folder) == ".git":
 			w.skip(path, "Git history is not read")
 		case kind.IsDir():
@@ -129,14 +128,6 @@ func (w *walker) link(path, absolute string) {
 		target = parent
 	}
 	// The target is accounted for under its own name.
-}
-
-func (w *walker) excluded(path string) bool {
-	if w.Excludes == nil || !w.Excludes(path) {
-		return false
-	}
-	w.skip(path, "excluded")
-	return true
 }
 
 // join is like [filepath.Join] but leaves the folder as it is, and never returns [Stdin].
