@@ -1,6 +1,8 @@
 package loose
 
 import (
+	"bytes"
+
 	"github.com/memsweep/memsweep/detectors"
 	"github.com/memsweep/memsweep/detectors/internal/lex"
 )
@@ -37,12 +39,17 @@ func matchLabelled(dst []detectors.Match, text []byte, at int) ([]detectors.Matc
 	if lex.OneOf(text, shown, "=:") {
 		shown++
 	}
-	return append(dst, leadAt(l.Start, shown, v.Span)), v.End
+	return append(dst, leadAt(text, l.Start, shown, v.Span)), v.End
 }
 
 // leadAt makes a match whose sample shows the text from start to shown.
-func leadAt(start, shown int, secret detectors.Span) detectors.Match {
-	return detectors.Match{Span: detectors.Span{Start: start, End: secret.End}, Secret: secret, Shown: shown - start}
+func leadAt(text []byte, start, shown int, secret detectors.Span) detectors.Match {
+	return detectors.Match{
+		Span:    detectors.Span{Start: start, End: secret.End},
+		Secret:  secret,
+		Shown:   shown - start,
+		Example: bytes.Contains(secret.Of(text), []byte("EXAMPLE")),
+	}
 }
 
 // separatorAfter passes what joins a label to its value, and returns where the value starts.
@@ -165,7 +172,7 @@ func matchBearer(dst []detectors.Match, text []byte, at int) ([]detectors.Match,
 	shown := at + len("bearer ")
 	v := valueAt(text, skipBlanks(text, shown), "&;,'")
 	if v.End-v.Start >= 16 && isToken(v.Of(text)) {
-		dst = append(dst, leadAt(at, shown, v.Span))
+		dst = append(dst, leadAt(text, at, shown, v.Span))
 	}
 	return dst, v.End - len("bearer ")
 }
@@ -184,7 +191,7 @@ func matchIdentifiedBy(dst []detectors.Match, text []byte, at int) ([]detectors.
 	v := valueAt(text, next+len("by "), ";")
 	isSQL := lex.Upper.At(text, next) || v.writing == quoted && lex.ContainsFold(text[max(0, at-80):at], "create user", "alter user", "grant ")
 	if isSQL && isPassword(v.Of(text), v.writing) {
-		dst = append(dst, leadAt(at, shown, v.Span))
+		dst = append(dst, leadAt(text, at, shown, v.Span))
 	}
 	return dst, v.End
 }

@@ -13,7 +13,8 @@ const stopWords lex.Words = " true false null none nil undefined empty blank uns
 	" changeme change-me change_me changeit example sample dummy fake test placeholder todo fixme tbd" +
 	" omitted invalid incorrect wrong missing expired valid input prompt include omit same-origin inherit" +
 	" hidden visible field value type name user username login email auto always never ignore some this that" +
-	" senha contraseña contrasena passwort kennwort wachtwoord пароль whatever anything something foobar "
+	" senha contraseña contrasena passwort kennwort wachtwoord пароль whatever anything something foobar" +
+	" compat files "
 
 // standInWords make up placeholders and the names of variables. A value of nothing else is one.
 const standInWords lex.Words = " your my the a an some this here goes insert enter put replace with me change to be set new old" +
@@ -23,6 +24,9 @@ const standInWords lex.Words = " your my the a an some this here goes insert ent
 
 // admits reports whether a value can be the credential that a label of this kind announces.
 func (k kind) admits(v []byte, how writing) bool {
+	if how == bare && lex.Word.All(v) && lex.Suffix(v, len(v), "key", "token", "secret", "password") > 0 && lex.Upper.Any(v[1:]) && len(v) < 32 {
+		return false // A variable or type named for what it holds.
+	}
 	switch k {
 	case password:
 		return isPassword(v, how)
@@ -38,7 +42,7 @@ func (k kind) admits(v []byte, how writing) bool {
 // isStandIn reports whether a value is something written in a credential's place.
 func isStandIn(v []byte) bool {
 	return lex.IsTemplate(v) || stopWords.Has(v) || isShortened(v) || isLocation(v) || isMadeOf(v, standInWords) ||
-		lex.ContainsFold(v, "${", "{{", "[[secret:", "[[pii:", "<your", "_here", "-here") ||
+		lex.ContainsFold(v, "${", "{{", "[[secret:", "[[pii:", `\u`, `\x`, "<your", "_here", "-here") ||
 		lex.Prefix(v, 0, "your_", "your-", "<", "!ref", "!vault", "enc[", "enc(", "$2a$", "$2b$", "$2y$", "$argon", "$6$", "$5$", "$1$", "$y$",
 			"$pbkdf", "$scrypt", "pbkdf2", "scram-sha", "{ssha", "sha256:", "sha256-", "sha512-", "sha384-") > 0
 }
@@ -53,7 +57,7 @@ func isLocation(v []byte) bool {
 	}
 	// Base64 has slashes too, but changes case much more often than a path does.
 	return lex.Slash.Any(v) && (lex.Base64URL | lex.Slash | lex.Dot).All(v) && lex.Upper.Count(v)*5 < len(v) &&
-		(v[0] == '/' || lex.Digit.Count(v)*5 < len(v) && lex.IsPronounceable(v))
+		(v[0] == '/' || !lex.Upper.Any(v) && lex.Slash.Count(v) >= 2 || lex.Digit.Count(v)*5 < len(v) && lex.IsPronounceable(v))
 }
 
 // isMadeOf reports whether a value is only words of the list, joined in any style.
@@ -88,12 +92,13 @@ func isCode(v []byte) bool {
 	case len(name) == 0:
 		return !lex.Alnum.Any(v) || lex.OneOf(v, 0, "([{")
 	case lex.OneOf(v, end, "([{<") || lex.Prefix(v, end, "->", "::", "?.", "!.", "!(", "||", "??") > 0:
-		// A password can hold a bracket too, but then has digits before it.
-		return !lex.Digit.Any(name) || lex.Dot.Any(name) || lex.IsCamelCase(name) || lex.Prefix(name, 0, "base64", "sha", "md5", "utf8") > 0
+		// A password can hold a bracket too, but has digits before it or goes on after it.
+		isWhole := lex.OneOf(v, len(v)-1, "([{<)]}>") || !lex.Digit.Any(v) || bytes.ContainsAny(v, ".,")
+		return isWhole && (!lex.Digit.Any(name) || (lex.Dot | lex.Underscore).Any(name) || lex.IsCamelCase(name) || isTerm(name))
 	case lex.Digit.At(name, 0):
-		return false
+		return v[0] == '['
 	case end == len(v) || end == len(v)-1 && lex.OneOf(v, end, "!?"):
-		return lex.Dot.Any(name) && (lex.IsJoinedWords(name) && !lex.Digit.At(name, len(name)-2) || !lex.Digit.Any(name)) || start > 0 && !lex.Digit.Any(name)
+		return lex.Dot.Any(name) && (lex.IsJoinedWords(name) && !lex.Digit.At(name, len(name)-2) || !lex.Digit.Any(name)) || start > 0 && (!lex.Digit.Any(name) || isTerm(name))
 	}
 	return lex.OneOf(v, end, ",)]}=") && !lex.Digit.Any(name)
 }
@@ -163,8 +168,8 @@ func isToken(v []byte) bool {
 		return false
 	case lex.Prefix(v, 0, "pk_live_", "pk_test_", "pk-lf-", "phc_", "sb_publishable_", "ssh-", "pk.ey", "age1") > 0:
 		return false // Public by design.
-	case len(v) == 42 && lex.Is(v, 0, "0x"):
-		return false // A contract's address.
+	case lex.Prefix(v, 0, "0x", "-0x") > 0 && (len(v) == 42 || len(v) < 20):
+		return false // A contract's address, or a constant.
 	}
 	return hasRandomPart(v) && !isCounting(v)
 }

@@ -42,7 +42,8 @@ const (
 	publicQualifiers lex.Words = " public pub publishable primary foreign cache sort partition idempotency site page next" +
 		" previous prev continuation pagination sync cancel cancellation pad eos bos unk resume csrf xsrf anon routing" +
 		" object row lock dedup group unique index hash hashed encrypted max min num has is use show no change lookup" +
-		" property config context field header column map tag i18n translation message state query compile host gpg "
+		" property config context field header column map tag i18n translation message state query compile host gpg" +
+		" request starting forward backward creation "
 	// nameEndings may follow the keyword: they name an environment or a form, not another thing.
 	nameEndings lex.Words = " prod production dev development stage staging test live local old new admin backup" +
 		" value base base64 b64 hex raw plain plaintext string str confirmation confirm primary secondary "
@@ -102,6 +103,10 @@ func (l *label) announces(text []byte) bool {
 	switch {
 	case l.kind == shortPassword && fused:
 		return lex.Words(" db pg user admin root smtp ssh ").Has(before) // Not bypass or compass.
+	case lex.Is(text, l.Start, "PASS:"):
+		return false // A test's result.
+	case lex.Byte(text, l.Start-1) == ':' && lex.Byte(text, l.End) == ':' && lex.Alnum.At(text, l.Start-2) && l.kind != password:
+		return false // One part of a resource's name.
 	case l.kind == header:
 		return !fused
 	case publicQualifiers.Has(before) && !lex.Blank.At(text, l.keyword.Start-1):
@@ -194,5 +199,5 @@ func Assigned(name, value []byte) (detectors.Match, bool) {
 	if l.kind == header {
 		span.Start = afterScheme(value, 0)
 	}
-	return detectors.Match{Span: span, Secret: span}, l.kind.admits(span.Of(value), quoted)
+	return leadAt(value, 0, 0, span), l.kind.admits(span.Of(value), quoted)
 }

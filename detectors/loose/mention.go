@@ -38,22 +38,28 @@ func matchPasswordMention(dst []detectors.Match, text []byte, at int) ([]detecto
 	}
 	v, read := valueAfter(text, subject.End, admits)
 	if v.End > 0 {
-		return append(dst, leadAt(subject.Start, subject.End, v.Span)), v.End
+		return append(dst, leadAt(text, subject.Start, subject.End, v.Span)), v.End
 	}
 	if v := valueBefore(text, subject.Start); v.End > 0 {
-		return append(dst, leadAt(v.Start, v.Start, v.Span)), at
+		return append(dst, leadAt(text, v.Start, v.Start, v.Span)), at
 	}
 	return dst, read - mentionReach
 }
 
 // isInSentence tells the word from the key of the same name, which is left to the assignment rule.
 func isInSentence(text []byte, word detectors.Span) bool {
-	if (lex.Word|lex.Dot|lex.Slash).At(text, word.Start-1) && !lex.EndsEscape(text, word.Start) || lex.OneOf(text, word.End, "\"\\-.(>/") {
+	if (lex.Word|lex.Dot|lex.Slash).At(text, word.Start-1) && !lex.EndsEscape(text, word.Start) || lex.Graphic.At(text, word.End) && !continuesSentence(text, word.End) {
 		return false
 	}
 	next := skipBlanks(text, word.End)
 	isKey := lex.Equals.At(text, next) || lex.Byte(text, next) == ':' && !lex.Letter.At(text, word.Start-2)
-	return !isKey && !lex.Is(text, word.Start-2, "--")
+	return !isKey && !lex.Is(text, (lex.Letter|lex.Hyphen).SkipBack(text, word.Start, 32), "--")
+}
+
+// continuesSentence reports whether the punctuation after a word is that of prose or Markdown.
+func continuesSentence(text []byte, at int) bool {
+	return lex.OneOf(text, at, ":*`") || lex.Is(text, at, "'s ") || lex.Dot.At(text, at) && !lex.Graphic.At(text, at+1) ||
+		lex.Is(text, at, `\t`) || lex.Is(text, at, `."`)
 }
 
 // valueAfter walks the rest of a sentence, from the end of its subject, to the first candidate that
@@ -63,17 +69,19 @@ func valueAfter(text []byte, from int, admits func([]byte, value, link) bool) (f
 	at := from
 	if size, _ := quoteAt(text, at); size > 0 && isClosing(text, at+size) {
 		at += size
+	} else if size := lex.Prefix(text, at, "'s ", "’s "); size > 0 {
+		at, how = at+size, stated
 	}
 	for at = skipBlanks(text, at); at < min(len(text), from+mentionReach); at = skipBlanks(text, at) {
 		// A colon or particle may be the last thing on its line.
 		if size := lineBreakAt(text, at); size > 0 && how >= linked && linkBefore(text, lex.Blank.SkipBack(text, at, 8)) {
 			at = skipBlanks(text, at+size)
-			if v := candidateAt(text, at); endsLine(text, v.End+lex.Quote.Count(text[v.End:min(len(text), v.End+1)])) && admits(text, v, linked) {
+			if v := candidateAt(text, at); (v.writing == quoted || endsLine(text, v.End)) && admits(text, v, linked) {
 				return v, v.End
 			}
 			break
 		}
-		if sentenceEndAt(text, at) || endsJSONString(text, at) {
+		if sentenceEndAt(text, at) || endsJSONString(text, at) || how != stated && startsCode(text, at) {
 			break
 		}
 		v := candidateAt(text, at)
@@ -103,6 +111,11 @@ func endsJSONString(text []byte, at int) bool {
 	return lex.Byte(text, at) == '"' && lex.OneOf(text, at+1, ",]}")
 }
 
+// startsCode reports whether a flag, a tag, a block or a pointer stands at an offset, which prose would not have.
+func startsCode(text []byte, at int) bool {
+	return lex.Prefix(text, at, "--", "<", "{", "}") > 0 || lex.Is(text, at-1, " *") && lex.Lower.At(text, at+1)
+}
+
 func isAdverb(word []byte) bool {
 	return lex.Words(" still currently just simply actually always agora ahora nun maintenant désormais toujours сейчас ").Has(word)
 }
@@ -122,7 +135,11 @@ func candidateAt(text []byte, at int) value {
 	if lex.OneOf(text, at, ":=(|,\"`'\\") {
 		return value{Span: detectors.Span{Start: at, End: at}}
 	}
-	return valueAt(text, at, "")
+	v := valueAt(text, at, "")
+	if lex.Is(text, v.End-2, "**") && !lex.Is(text, v.End-3, "*") && v.End-2 > v.Start {
+		v.End -= len("**")
+	}
+	return v
 }
 
 // phraseEnd returns the end of what stands at an offset and was no value: a word, a sign, or
@@ -223,7 +240,7 @@ func matchTokenMention(dst []detectors.Match, text []byte, l *label) ([]detector
 	if v.End == 0 {
 		return dst, read - mentionReach
 	}
-	return append(dst, leadAt(l.Start, l.End, v.Span)), v.End
+	return append(dst, leadAt(text, l.Start, l.End, v.Span)), v.End
 }
 
 // hasLongWord is a quick test for a word of the given length within a sentence's reach. It looks at

@@ -53,7 +53,7 @@ func matchCommandFlag(dst []detectors.Match, text []byte, at int) ([]detectors.M
 		}
 		// The same flag sets a port in other commands on the line.
 		if password := v.Of(text); lex.Letter.Any(password) && !lex.Hyphen.At(password, 0) && isPassword(password, max(v.writing, literal)) {
-			return append(dst, leadAt(at+1, end, v.Span)), v.End
+			return append(dst, leadAt(text, at+1, end, v.Span)), v.End
 		}
 	}
 	return dst, at
@@ -75,8 +75,8 @@ func matchURLWithSlashes(dst []detectors.Match, text []byte, at int) ([]detector
 	}
 	password := detectors.Span{Start: u.Password, End: u.Host - 1}
 	v := password.Of(text)
-	if lex.Slash.Any(v) && !lex.Slash.At(v, lex.Digit.Skip(v, 0)) && !isStandIn(v) {
-		dst = append(dst, leadAt(u.Scheme, u.User, password))
+	if lex.Slash.Any(v) && !lex.Slash.At(v, lex.Digit.Skip(v, 0)) && lex.Digit.Any(v) {
+		dst = append(dst, leadAt(text, u.Scheme, u.User, password))
 	}
 	return dst, u.Host
 }
@@ -86,7 +86,7 @@ func matchGoDSN(dst []detectors.Match, text []byte, at int) ([]detectors.Match, 
 	start := (lex.Graphic &^ lex.Quote).SkipBack(text, at, longestPassword)
 	if v := afterColon(text[start:at]); isPassword(v, quoted) {
 		secret := detectors.Span{Start: at - len(v), End: at}
-		dst = append(dst, leadAt(secret.Start, secret.Start, secret))
+		dst = append(dst, leadAt(text, secret.Start, secret.Start, secret))
 	}
 	return dst, at
 }
@@ -104,7 +104,7 @@ func matchAWSSecretAfterID(dst []detectors.Match, text []byte, at int) ([]detect
 		}
 		word := detectors.Span{Start: start, End: lex.Base64.SkipUpTo(text, start, reach)}
 		if v := word.Of(text); len(v) == secretSize && lex.Upper.Any(v) && lex.Lower.Any(v) && lex.StartsWord(text, start) && isToken(v) {
-			return append(dst, leadAt(start, start, word)), word.End
+			return append(dst, leadAt(text, start, start, word)), word.End
 		}
 		start = word.End
 	}

@@ -41,15 +41,25 @@ func isWord(text []byte) bool {
 }
 
 // IsCamelCase reports whether letters and digits read as a name made of words. Random text changes
-// case about every second character and has few vowels.
+// case about every second character, has few vowels, and has
+// every letter equally often.
 func IsCamelCase(text []byte) bool {
-	changes := 0
+	changes, rare, consonants := 0, 0, 0
 	for i := 1; i < len(text); i++ {
 		if Upper.Has(text[i]) && !Upper.Has(text[i-1]) || Digit.Has(text[i]) && !Digit.Has(text[i-1]) {
 			changes++
 		}
+		if OneOf(text, i, "jqxzJQXZ") {
+			rare++
+		}
+		if consonants++; !Lower.Has(text[i]) || vowels(text[i:i+1]) > 0 {
+			consonants = 0
+		} else if consonants == 5 {
+			return false
+		}
 	}
-	return Alnum.All(text) && Lower.Count(text)*5 >= len(text)*3 && changes*4 <= len(text) && IsPronounceable(text)
+	return Alnum.All(text) && Lower.Count(text)*3 >= len(text)*2 && changes*4 <= len(text) && rare <= 1+len(text)/32 &&
+		IsPronounceable(text)
 }
 
 // IsPronounceable reports whether text has the share of vowels that words have.
