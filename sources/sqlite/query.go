@@ -83,16 +83,16 @@ func (l *layout) after(key *sources.Batch) string {
 
 // lookup returns the expression for a lookup. It is NULL unless an index of an ordinary table leads
 // to the row, since anything else would search that table once for every row of this one.
-func lookup(c *conn, table string, l sources.Lookup) (string, error) {
+func lookup(c *conn, table string, l sources.Lookup, via, alias string) (string, error) {
 	const detail = 3
-	expression := fmt.Sprintf("(SELECT other.%s FROM %s AS other WHERE other.%s = %s)",
-		quote(l.Value), quote(l.Table), quote(l.Key), column(l.Via))
+	expression := fmt.Sprintf("(SELECT %[1]s.%[2]s FROM %[3]s AS %[1]s WHERE %[1]s.%[4]s = %[5]s)",
+		alias, quote(l.Value), quote(l.Table), quote(l.Key), via)
 	plan, err := c.query("EXPLAIN QUERY PLAN SELECT " + expression + from(table))
 	if isPassing(err) {
 		return "", err
 	}
 	if !slices.ContainsFunc(plan, func(step record) bool {
-		return strings.HasPrefix(step.text(detail), "SEARCH other USING") && !strings.Contains(step.text(detail), "USING AUTOMATIC")
+		return strings.HasPrefix(step.text(detail), "SEARCH "+alias+" USING") && !strings.Contains(step.text(detail), "USING AUTOMATIC")
 	}) {
 		return "NULL", nil
 	}

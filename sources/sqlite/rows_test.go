@@ -183,9 +183,12 @@ func TestLookups(t *testing.T) {
 		{Via: "id", Table: "names", Key: "id", Value: "missing"},
 		{Via: "id", Table: "missing", Key: "id", Value: "name"},
 		{Via: "id", Table: "v", Key: "id", Value: "name"},
+		{Via: "id", Table: "names", Key: "id", Value: "owner"},
+		{Via: "names.owner", Table: "names", Key: "owner", Value: "id"},
+		{Via: "missing.name", Table: "names", Key: "id", Value: "name"},
 	}}}
 	New(path).Read(t.Context(), sink)
-	sink.wantRows(t, "t", []string{"1", "a", "one", "", "", "", "", ""}, []string{"2", "b", "", "one", "", "", "", ""})
+	sink.wantRows(t, "t", []string{"1", "a", "one", "", "", "", "", "", "b", "1", ""}, []string{"2", "b", "", "one", "", "", "", "", "", "", ""})
 }
 
 func BenchmarkRead(b *testing.B) {

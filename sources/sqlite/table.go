@@ -3,6 +3,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,11 +60,14 @@ func (t *table) selectCells(c *conn) error {
 	for _, i := range selection.Columns {
 		t.cells = append(t.cells, column(t.columns[i].Name))
 	}
-	for _, wanted := range selection.Lookups {
-		expression, err := lookup(c, t.name, wanted)
+	earlier := map[string]string{}
+	for i, wanted := range selection.Lookups {
+		via := cmp.Or(earlier[wanted.Via], column(wanted.Via))
+		expression, err := lookup(c, t.name, wanted, via, fmt.Sprint("lookup", i))
 		if err != nil {
 			return err
 		}
+		earlier[wanted.Table+"."+wanted.Value] = expression
 		t.cells = append(t.cells, expression)
 	}
 	return nil
