@@ -1,11 +1,6 @@
 package redact
 
-import (
-	"bytes"
-	"slices"
-
-	"github.com/memsweep/memsweep/detectors"
-)
+import "bytes"
 
 // Counts has the number of placeholders written, by kind.
 type Counts map[string]int
@@ -18,6 +13,9 @@ type Part struct {
 	JSON bool
 	// NoFields leaves out [Config.Fields], for text such as a tool's description.
 	NoFields bool
+	// NoKnown leaves out the values that the vault already holds, for a text such as a schema,
+	// whose own words some "name" may have spelled.
+	NoKnown bool
 }
 
 // Mask masks one text: prose, JSON, JSON Lines, CSV, TSV or a mix of them.
@@ -34,7 +32,35 @@ func (v *Vault) Mask(text []byte) ([]byte, Counts, error) {
 // MaskAll masks the parts of one result together: a name under a field of one part is also masked
 // in the parts before it. Text that has a placeholder's shape is changed to "[[PII-…", so that a
 // server cannot have a value restored by naming it.
-func (v *Vault) MaskAll(parts []Part) (Counts, error) {
+func (v *Vault) MaskAll(parts []Part) (Counts, error) { return v.maskAll(parts, nil) }
+
+// Hide masks a log line or a message, with placeholders that have no number, as in [[PII:EMAIL]].
+// It adds nothing to the vault. A text that cannot be masked is hidden whole.
+func (v *Vault) Hide(text string) string {
+	parts := [1]Part{{Data: []byte(text)}}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if _, err := v.redactor.NewVault(nil).maskAll(parts[:], v); err != nil {
+		return string(appendPlaceholder(nil, otherKind, 0))
+	}
+	return string(parts[0].Data)
+}
+
+// Defuse changes only what has a placeholder's shape, as [Vault.MaskAll] does. It is for results
+// that are not masked but reach a model whose placeholders are restored.
+func Defuse(data []byte) []byte {
+	if !bytes.Contains(data, []byte(placeholderOpen)) && !bytes.Contains(data, []byte(`u00`)) {
+		return data
+	}
+	out, _, err := new(Redactor).NewVault(nil).Mask(data)
+	if err != nil {
+		return bytes.ReplaceAll(data, []byte(placeholderOpen), []byte("[[PII-"))
+	}
+	return out
+}
+
+// maskAll also masks the values of a lender, if any, whose lock the caller holds.
+func (v *Vault) maskAll(parts []Part, lender *Vault) (Counts, error) {
 	with := parser{classifier: classifier{fields: &v.redactor.fields}}
 	without := parser{classifier: classifier{fields: &fields{}}}
 	layers := make([]layer, len(parts))
@@ -54,12 +80,12 @@ func (v *Vault) MaskAll(parts []Part) (Counts, error) {
 
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	m := masker{Vault: v}
+	m := masker{Vault: v, lender: lender}
 	for _, name := range with.kinds {
 		m.fieldKinds = append(m.fieldKinds, v.kind(name))
 	}
 	before := len(v.entries)
-	edits := m.run(layers)
+	edits := m.run(layers, parts)
 	counts := v.takeCounts()
 	if m.err != nil {
 		v.forget(before)
@@ -81,170 +107,4 @@ func (v *Vault) takeCounts() (counts Counts) {
 		}
 	}
 	return counts
-}
-
-// masker is the state of one call, under the vault's lock. After its first error it does nothing.
-type masker struct {
-	*Vault
-	err        error
-	fieldKinds []*kind
-	// learnt has the entries of the pieces under fields, in the order in which they are visited.
-	learnt []int32
-	edits  []edit
-	// quotes are the spellings of a quotation mark that edits refer to. The first is none.
-	quotes  []string
-	matches []detectors.Match
-	hits    []hit
-}
-
-// edit replaces a range with an entry's placeholder or, where id is -1, with a hyphen.
-type edit struct {
-	start, end, id int32
-	// quote is set where a number gives way to the placeholder, which then needs quotation marks.
-	quote int32
-}
-
-func (m *masker) run(layers []layer) [][]edit {
-	m.quotes = []string{""}
-	for i := range layers {
-		m.learn(&layers[i])
-	}
-	edits := make([][]edit, len(layers))
-	for i := range layers {
-		m.edits = make([]edit, 0, min(len(m.learnt), len(layers[i].pieces)))
-		m.mask(&layers[i], `"`)
-		edits[i] = m.edits
-	}
-	return edits
-}
-
-// learn puts the values of all fields into the vault before any text is searched for them.
-func (m *masker) learn(l *layer) {
-	for i := 0; i < len(l.pieces) && m.err == nil; i++ {
-		p := &l.pieces[i]
-		switch value := l.value(p); {
-		case p.kind == 0 && p.inner != 0:
-			m.learn(l.inner[p.inner-1])
-		case p.kind == 0:
-		case len(bytes.TrimSpace(value)) == 0:
-			p.kind, p.inner = 0, 0
-		default:
-			id := m.admit(value, m.fieldKinds[p.kind-1], p)
-			m.learnt = append(m.learnt, id)
-			for _, spelling := range [...][]byte{bytes.TrimSpace(value), unspaced(value)} {
-				if m.err == nil && spelling != nil && len(spelling) < len(value) {
-					if id, m.err = m.keep(spelling, m.fieldKinds[p.kind-1]); m.err == nil {
-						m.index(id, spelling, p)
-					}
-				}
-			}
-		}
-	}
-}
-
-// admit returns the entry of a value, with its placeholder issued.
-func (m *masker) admit(value []byte, of *kind, p *piece) (id int32) {
-	if id, m.err = m.keep(value, of); m.err == nil {
-		m.err = m.issue(id, p.is(jsonNumber))
-		m.index(id, value, p)
-	}
-	return id
-}
-
-func (m *masker) index(id int32, value []byte, p *piece) {
-	if e := &m.entries[id]; !e.recurs && isTelling(value, p.role&detail != 0) {
-		m.words.add(e.value, m.entries)
-		e.recurs = true
-	}
-}
-
-// mask appends the edits of a layer, in its own offsets. The layer spells a quotation mark as quote.
-func (m *masker) mask(l *layer, quote string) {
-	const batchSize = 512
-	var cells []detectors.Span
-	var flagged []int
-	for batch := range slices.Chunk(l.pieces, batchSize) {
-		// One pass over a batch tells which of its many short pieces the detectors need to see.
-		origin := int(batch[0].start)
-		if len(batch) > 1 {
-			cells = cells[:0]
-			for i := range batch {
-				if p := &batch[i]; p.kind == 0 && p.inner == 0 {
-					cells = append(cells, detectors.Span{Start: int(p.start) - origin, End: int(p.end) - origin})
-				}
-			}
-			flagged = m.redactor.engine.Screen(flagged[:0], l.text[origin:batch[len(batch)-1].end], cells)
-		}
-		cell, unvisited := 0, flagged
-		for i := 0; i < len(batch) && m.err == nil; i++ {
-			switch p := &batch[i]; {
-			case p.kind != 0:
-				m.replace(p.span(), m.learnt[0], p, quote)
-				m.learnt = m.learnt[1:]
-			case p.inner != 0:
-				m.maskInner(l, p, quote)
-			default:
-				detect := len(batch) == 1
-				if !detect && len(unvisited) > 0 && unvisited[0] == cell {
-					detect, unvisited = true, unvisited[1:]
-				}
-				m.maskText(l.text[p.start:p.end], p, detect, quote)
-				cell++
-			}
-		}
-	}
-}
-
-func (m *masker) maskInner(l *layer, p *piece, quote string) {
-	first := len(m.edits)
-	m.mask(l.inner[p.inner-1], p.quote(quote))
-	if first == len(m.edits) {
-		return
-	}
-	outer := l.offsets(p)
-	for i := first; i < len(m.edits); i++ {
-		e := &m.edits[i]
-		e.start, e.end = int32(outer(int(e.start))), int32(outer(int(e.end)))
-	}
-}
-
-func (m *masker) replace(span detectors.Span, id int32, p *piece, quote string) {
-	replacement := edit{start: int32(span.Start), end: int32(span.End), id: id}
-	if p.is(jsonNumber) {
-		if !slices.Contains(m.quotes, quote) {
-			m.quotes = append(m.quotes, quote)
-		}
-		replacement.quote = int32(slices.Index(m.quotes, quote))
-	}
-	m.entries[id].kind.masked++
-	m.edits = append(m.edits, replacement)
-}
-
-func (m *masker) defuse(text []byte, offset int) {
-	if len(text) < len("[[PII:A:1]]") {
-		return
-	}
-	for found := range placeholders(text) {
-		colon := int32(offset + found.Start + len(placeholderOpen) - 1)
-		m.edits = append(m.edits, edit{start: colon, end: colon + 1, id: -1})
-	}
-}
-
-func (m *masker) apply(text []byte, edits []edit) []byte {
-	const usualGrowth = 12
-	if len(edits) == 0 {
-		return text
-	}
-	out := make([]byte, 0, len(text)+usualGrowth*len(edits))
-	done := int32(0)
-	for _, e := range edits {
-		out, done = append(out, text[done:e.start]...), e.end
-		if e.id < 0 {
-			out = append(out, '-')
-			continue
-		}
-		quote, value := m.quotes[e.quote], &m.entries[e.id]
-		out = append(appendPlaceholder(append(out, quote...), value.kind.name, value.number), quote...)
-	}
-	return append(out, text[done:]...)
 }

@@ -25,9 +25,13 @@ type placeholder struct {
 	kind, number []byte
 }
 
+// appendPlaceholder leaves out a number of 0, which makes a label that nothing restores.
 func appendPlaceholder(dst []byte, kind string, number uint64) []byte {
-	dst = append(append(append(dst, placeholderOpen...), kind...), ':')
-	return append(strconv.AppendUint(dst, number, 10), placeholderClose...)
+	dst = append(append(dst, placeholderOpen...), kind...)
+	if number > 0 {
+		dst = strconv.AppendUint(append(dst, ':'), number, 10)
+	}
+	return append(dst, placeholderClose...)
 }
 
 func placeholders(text []byte) iter.Seq[placeholder] {

@@ -40,6 +40,7 @@ var (
 
 // Redactor holds a checked [Config]. It is immutable and safe for concurrent use.
 type Redactor struct {
+	// engine is nil in the redactor of [Defuse].
 	engine *detectors.Engine
 	// kinds maps a rule's name to the kind of its placeholders.
 	kinds   map[string]string

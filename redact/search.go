@@ -22,8 +22,13 @@ func (m *masker) maskText(text []byte, p *piece, detect bool, quote string) {
 		m.detect(text, p)
 	}
 	detected := len(m.hits)
-	m.recall(text, p)
-	if detected > 0 && detected < len(m.hits) {
+	if !m.noKnown {
+		m.recall(m.Vault, text, p)
+	}
+	if m.lender != nil {
+		m.recall(m.lender, text, p)
+	}
+	if len(m.hits) > max(detected, 1) {
 		m.hits = merge(m.hits)
 	}
 	if len(m.hits) > 0 && p.is(jsonNumber) && (m.hits[0].Start > 0 || m.hits[0].End < len(text)) {
@@ -57,27 +62,35 @@ func (m *masker) detect(text []byte, p *piece) {
 	}
 }
 
-// recall finds the vault's values in a piece.
-func (m *masker) recall(text []byte, p *piece) {
+// recall finds a vault's values in a piece.
+func (m *masker) recall(from *Vault, text []byte, p *piece) {
 	// One kanji can be a whole name, and a long value is not indexed. Either counts if it is all.
 	if len(text) > longestRecurring || len(text) == 3 && utf8.RuneCount(text) == 1 && text[0] >= 0xe4 {
-		if id, known := m.byValue[string(text)]; known {
-			m.hits = append(m.hits, hit{Span: detectors.Span{End: len(text)}, id: id, kind: m.entries[id].kind})
+		if id, known := from.byValue[string(text)]; known {
+			m.addKnown(from, id, detectors.Span{End: len(text)})
 			return
 		}
 	}
 	for at := 0; ; {
-		start, end, id := m.words.next(text, at, m.byValue)
+		start, end, id := from.words.next(text, at, from.byValue)
 		if id < 0 {
 			return
 		}
 		// A key in lower case is the schema's word, even if some "name" was the same.
 		isSchema := p.is(name) && len(bytes.Trim(text[start:end], "abcdefghijklmnopqrstuvwxyz_")) == 0
 		if !isSchema && (!p.is(jsonNumber) || start == 0) {
-			m.hits = append(m.hits, hit{Span: detectors.Span{Start: start, End: end}, id: id, kind: m.entries[id].kind})
+			m.addKnown(from, id, detectors.Span{Start: start, End: end})
 		}
 		at = end
 	}
+}
+
+func (m *masker) addKnown(from *Vault, id int32, span detectors.Span) {
+	found := hit{Span: span, id: id, kind: from.entries[id].kind}
+	if from != m.Vault {
+		found.id, found.kind = -1, m.kind(found.kind.name)
+	}
+	m.hits = append(m.hits, found)
 }
 
 // merge sorts hits and joins those that overlap, so that no part of either stays readable.

@@ -25,9 +25,9 @@ type Bundle struct {
 
 // Start opens the bundle of a new job.
 func (s *Store) Start(start JobStart) (*Bundle, error) {
-	const randomLetters = 8
+	const randomLetters = 6
 	b := &Bundle{tip: origin()}
-	b.id = time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:randomLetters])
+	b.id = strings.Replace(time.Now().UTC().Format("20060102-150405.000-"), ".", "-", 1) + strings.ToLower(rand.Text()[:randomLetters])
 	create := func(extension string) (*os.File, error) {
 		return os.OpenFile(filepath.Join(s.dir, b.id+extension), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	}

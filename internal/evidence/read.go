@@ -17,10 +17,9 @@ import (
 
 // Job is what a bundle says of its job, as far as the chain holds.
 type Job struct {
-	ID      string
-	Agent   string
-	Started time.Time
-	Events  int
+	ID     string
+	Agent  string
+	Events int
 	// Hash is that of the last event. It fixes the whole bundle, so keep a copy elsewhere.
 	Hash string
 	// Ended is false while the job runs, and after its gateway was killed.
@@ -45,8 +44,8 @@ func List(dir string) ([]string, error) {
 	return slices.Compact(ids), nil
 }
 
-// Read verifies a bundle, and passes visit each event before the first damage. An error means that
-// the bundle could not be judged.
+// Read verifies a bundle, and passes visit, if any, each event before the first damage. An error
+// means that the bundle could not be judged.
 func Read(dir, id string, visit func(time.Time, Event)) (Job, error) {
 	job := Job{ID: id}
 	// The head is read first: a running job's log can then only be longer.
@@ -106,7 +105,7 @@ func (j *Job) follow(log *bufio.Reader, head tip, visit func(time.Time, Event)) 
 			if start.Version > Version {
 				return fmt.Errorf("job %s was recorded by a newer memsweep; upgrade to read it", j.ID)
 			}
-			j.Agent, j.Started = start.Agent, read.Time
+			j.Agent = start.Agent
 		}
 		if ok = ok && err == nil && !j.Ended && (next.Events != head.Events || next == head); !ok {
 			j.Damage = fmt.Sprintf("edited at event %d", next.Events)
@@ -114,6 +113,8 @@ func (j *Job) follow(log *bufio.Reader, head tip, visit func(time.Time, Event)) 
 		}
 		chain, j.Events, j.Hash = next, next.Events, next.Hash
 		_, j.Ended = event.(jobEnd)
-		visit(read.Time, event)
+		if visit != nil {
+			visit(read.Time, event)
+		}
 	}
 }
