@@ -1,0 +1,97 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/memsweep/memsweep/detectors/pii"
+	"github.com/memsweep/memsweep/guard"
+	"github.com/memsweep/memsweep/redact"
+)
+
+func newRedactCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "redact",
+		Short: "Mask personal data and secrets, from stdin to stdout",
+		Long: `Masks stdin as the gateway would mask a tool's result, so that a policy can be tried on
+real data. Nothing is stored, and nothing is written unless all of the input could be masked.`,
+		Example: `  mcp-guard redact --fields @personal < residents.json
+  mcp-guard redact --policy policy.yaml < export.csv`,
+		Args: cobra.NoArgs,
+	}
+	loadPolicy := addPolicyFlag(command)
+	fields := command.Flags().StringSlice("fields", nil, "mask the values of the JSON keys and columns that match a `GLOB`, or of @personal ones")
+	names := command.Flags().StringSlice("detectors", nil, "run only each `NAME` of "+strings.Join(pii.Names(), ", ")+" (default: all but ip)")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		loaded, err := loadPolicy()
+		if err != nil {
+			return err
+		}
+		var config redact.Config
+		if loaded.Data.Redact != nil {
+			config = loaded.Data.Redact.Config
+		}
+		if command.Flags().Changed("fields") {
+			config.Fields = *fields
+		}
+		if command.Flags().Changed("detectors") {
+			config.Detectors = append([]string{}, strings.Fields(strings.Join(*names, " "))...)
+		}
+		redactor, err := redact.New(config)
+		if err != nil {
+			return err
+		}
+		g, err := guard.New(loaded.Secrets.Settings)
+		if err != nil {
+			return err
+		}
+		return filter(g, redactor.NewVault(nil), command.InOrStdin(), command.OutOrStdout())
+	}
+	return command
+}
+
+func filter(g *guard.Guard, vault *redact.Vault, stdin io.Reader, stdout io.Writer) error {
+	text, err := readText(stdin)
+	if err != nil {
+		return err
+	}
+	if text, _, err = g.Conceal(text); err != nil {
+		return err
+	}
+	if text, _, err = vault.Mask(text); err != nil {
+		return err
+	}
+	_, err = stdout.Write(text)
+	return err
+}
+
+// readText returns all the input as UTF-8. Any other encoding would slip past the detectors.
+func readText(stdin io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(stdin, redact.MaxSize+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > redact.MaxSize {
+		return nil, redact.ErrTooLarge
+	}
+	if decoded, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(text); err == nil {
+		text = decoded
+	}
+	whole := text
+	for cut := max(len(text)-utf8.UTFMax+1, 0); cut < len(text); cut++ {
+		if !utf8.FullRune(text[cut:]) { // "head -c" ends in the middle of a character.
+			whole = text[:cut]
+			break
+		}
+	}
+	if !utf8.Valid(whole) || bytes.IndexByte(text, 0) >= 0 {
+		return nil, errors.New("the input is not UTF-8 text, or UTF-16 with a byte order mark; convert it first, as with iconv -t UTF-8")
+	}
+	return text, nil
+}
