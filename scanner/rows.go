@@ -21,7 +21,7 @@ func (w *worker) scanRows(batch *sources.Batch) {
 	for first := 0; first < len(batch.Cells); first += len(s.slots) {
 		cells := batch.Cells[first : first+len(s.slots)]
 		if everyRow {
-			w.readRow(batch, cells)
+			w.row.Fill(batch, cells, s.selection)
 			w.tally.encrypted += s.view.Encrypted(w.row)
 		}
 		var failed error
@@ -52,22 +52,12 @@ func (w *worker) scanRows(batch *sources.Batch) {
 			}
 		}
 		if len(w.pending) > 0 || failed != nil {
-			w.readRow(batch, cells)
+			w.row.Fill(batch, cells, s.selection)
 			w.setRecord(s.view, w.row)
 			w.failRecord(placeOf(batch, first), failed)
 			w.emit()
 		}
 		w.tally.rows++
-	}
-}
-
-func (w *worker) readRow(batch *sources.Batch, cells []sources.Cell) {
-	for i, cell := range cells {
-		var value []byte
-		if cell.Kind != sources.NullCell {
-			value = batch.Bytes(cell)
-		}
-		w.row[w.stream.slots[i].column] = value
 	}
 }
 

@@ -15,6 +15,19 @@ import (
 // Record holds a value for each of a [View]'s names. Null, and what was not read, is nil.
 type Record [][]byte
 
+// Fill sets the record to one row of a batch. The record has room for the selection's lookups.
+func (r Record) Fill(batch *sources.Batch, row []sources.Cell, selection sources.Selection) {
+	for i, cell := range row {
+		column := len(r) - len(row) + i
+		if i < len(selection.Columns) {
+			column = selection.Columns[i]
+		}
+		if r[column] = batch.Bytes(cell); cell.Kind == sources.NullCell {
+			r[column] = nil
+		}
+	}
+}
+
 // View tells what the records of one table mean. It is immutable and safe for concurrent use.
 type View struct {
 	// Store names the recognised store, or is empty.
@@ -145,6 +158,9 @@ func (v *View) places(all []cells) (found []place) {
 	}
 	return found
 }
+
+// HoldsMemories reports whether the records are memories of the [Reference] store.
+func (v *View) HoldsMemories() bool { return v.Store == Reference && v.layout.remedy == "" }
 
 // Needs reports whether a column must be read to locate a finding or to tell its state.
 func (v *View) Needs(column int) bool { return v.needed[column] }
