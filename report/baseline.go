@@ -59,14 +59,11 @@ func (r *Report) Compare(baseline *Report, name Text) error {
 		}
 	}
 
-	r.Baseline = &Baseline{Name: name}
+	r.Baseline = &Baseline{Name: name, Size: len(baseline.Findings)}
 	for _, old := range baseline.Findings {
-		if matched[old] {
-			continue
-		}
-		switch searched, ours := area.searched(old); {
-		case !ours:
-		case searched && (r.PII || old.Tier != detectors.PII):
+		switch {
+		case matched[old]:
+		case area.searched(old) && (r.PII || old.Tier != detectors.PII):
 			r.Baseline.Gone = append(r.Baseline.Gone, old)
 		default:
 			r.Baseline.Unchecked++
@@ -105,28 +102,27 @@ func newArea(r *Report) *area {
 	return a
 }
 
-// searched reports whether the scan would have found an old finding if it were still there, and
-// whether this shard is the one to say so.
-func (a *area) searched(old *Finding) (searched, ours bool) {
+// searched reports whether the scan would have found an old finding if it were still there.
+func (a *area) searched(old *Finding) bool {
 	source, moved := a.moved[old.Origin.Source]
 	if !moved {
 		source = old.Origin.Source
 	}
 	if c := a.coverage[place{source, old.Origin.Table}]; c != nil {
-		return c.Status == Read && !c.Narrowed, c.Status == Read || !c.OtherShard && a.first
+		return c.Status == Read && !c.Narrowed
 	}
 	if a.sources[source] {
 		// The table was dropped, unless the database itself has an entry that says why it is missing.
-		return a.coverage[place{source: source}] == nil, a.first
+		return a.coverage[place{source: source}] == nil && a.first
 	}
 	// The file was deleted, if a folder above it was scanned and none on the way was left out.
 	for name := path.Clean(source.masked); a.coverage[place{source: Text{name}}] == nil; name = path.Dir(name) {
 		if a.inputs[name] {
-			return true, a.first
+			return a.first
 		}
 		if name == path.Dir(name) || path.Base(name) == ".." {
 			break
 		}
 	}
-	return false, a.first
+	return false
 }

@@ -21,7 +21,7 @@ func writeJSON(out *bufio.Writer, r *Report, _ Style) {
 		return j.text(`{"source":`, n.Source).text(`,"text":`, n.Text).raw("}")
 	})
 	writeList(out, ",\n  \"detectors\": ", detectorsOf(r.Findings, r.gone()), func(j jsonText, d *Detector) jsonText {
-		return j.text(`{"name":`, d.Name).text(`,"title":`, d.Title).text(`,"revoke":`, d.Revoke).raw("}")
+		return appendDetector(j, d).raw("}")
 	})
 	fmt.Fprint(out, "\n}\n")
 }
@@ -48,7 +48,8 @@ func (r *Report) appendHeader(j jsonText) jsonText {
 	if r.Baseline == nil {
 		return j.raw("null")
 	}
-	return j.text(`{"name":`, r.Baseline.Name).count(`,"new":`, s.Hits-s.Baselined).count(`,"unchanged":`, s.Baselined).
+	return j.text(`{"name":`, r.Baseline.Name).count(`,"size":`, r.Baseline.Size).
+		count(`,"new":`, s.Hits-s.Baselined).count(`,"unchanged":`, s.Baselined).
 		count(`,"gone":`, len(r.Baseline.Gone)).count(`,"unchecked":`, r.Baseline.Unchecked).raw("}")
 }
 
@@ -70,6 +71,11 @@ func appendCoverage(j jsonText, c Coverage) jsonText {
 		quote(`,"status":`, string(c.Status)).text(`,"reason":`, c.Reason).quote(`,"store":`, c.Store).
 		number(`,"encrypted":`, c.Encrypted).number(`,"allowed":`, c.Allowed).
 		flag(`,"narrowed":`, c.Narrowed).flag(`,"other_shard":`, c.OtherShard).raw("}")
+}
+
+// appendDetector leaves the object open.
+func appendDetector(j jsonText, d *Detector) jsonText {
+	return j.text(`{"name":`, d.Name).text(`,"title":`, d.Title).text(`,"revoke":`, d.Revoke)
 }
 
 // expiry keeps to the years that RFC 3339 can write, since a token may state any number.

@@ -21,7 +21,7 @@ func WriteListing(w io.Writer, r *Report) error {
 		rows = append(rows, []string{c.action(), c.Source.masked, c.Table.masked, c.Store,
 			estimate(c.Rows), estimate(c.Bytes), joinSome("; ", strings.Join(columns, ", "), c.Reason.masked)})
 	}
-	WriteGrid(out, []string{"ACTION", "SOURCE", "TABLE", "STORE", "ROWS", "BYTES", "DETAILS"}, rows)
+	writeGrid(out, []string{"ACTION", "SOURCE", "TABLE", "STORE", "ROWS", "BYTES", "DETAILS"}, rows)
 	s := r.Summary()
 	fmt.Fprintf(out, "\n%s to read, %s to skip, %s unreadable. Nothing was scanned.\n", grouped(s.Read), grouped(s.Skipped), grouped(s.Failed))
 	if !r.Config.IsZero() {

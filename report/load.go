@@ -116,7 +116,7 @@ func (l *loader) report(s *storedReport) (*Report, error) {
 		r.Shard = Shard{shard.Index, shard.Count, Fingerprint(shard.Scan)}
 	}
 	if s.Baseline != nil {
-		r.Baseline = &Baseline{l.text(s.Baseline.Name), s.Gone.findings, int(s.Baseline.Unchecked)}
+		r.Baseline = &Baseline{l.text(s.Baseline.Name), int(s.Baseline.Size), s.Gone.findings, int(s.Baseline.Unchecked)}
 	}
 	for _, input := range s.Settings.Inputs {
 		r.Inputs = append(r.Inputs, l.text(input))

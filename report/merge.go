@@ -32,14 +32,15 @@ func Merge(shards ...*Report) (*Report, error) {
 	merged := *shards[0]
 	merged.Shard, merged.Findings, merged.Notes = Shard{}, nil, nil
 	if merged.Baseline != nil {
-		merged.Baseline = &Baseline{Name: merged.Baseline.Name}
+		merged.Baseline = &Baseline{Name: merged.Baseline.Name, Size: merged.Baseline.Size, Unchecked: merged.Baseline.Size}
 	}
 	for _, shard := range shards {
 		merged.Findings = append(merged.Findings, shard.Findings...)
 		merged.Notes = append(merged.Notes, shard.Notes...)
 		if shard.Baseline != nil {
 			merged.Baseline.Gone = append(merged.Baseline.Gone, shard.Baseline.Gone...)
-			merged.Baseline.Unchecked += shard.Baseline.Unchecked
+			checked := shard.Baseline.Size - shard.Baseline.Unchecked
+			merged.Baseline.Unchecked = max(merged.Baseline.Unchecked-checked, 0)
 		}
 	}
 	merged.Coverage = mergeCoverage(shards, missingShards(given, shards[0].Shard.Count))

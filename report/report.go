@@ -85,6 +85,8 @@ type Shard struct {
 // Baseline is what a comparison adds to the findings' own marks.
 type Baseline struct {
 	Name Text
+	// Size counts the baseline's findings.
+	Size int
 	// Gone are the baseline's findings whose place was read and no longer holds them.
 	Gone []*Finding
 	// Unchecked counts the baseline's findings whose place was not read.

@@ -25,6 +25,7 @@ type storedReport struct {
 	} `json:"shard"`
 	Baseline *struct {
 		Name      string `json:"name"`
+		Size      uint32 `json:"size"`
 		Unchecked uint32 `json:"unchecked"`
 	} `json:"baseline"`
 	Findings findingList      `json:"findings"`

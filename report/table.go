@@ -84,7 +84,7 @@ func writeRows(out io.Writer, findings []*Finding, style Style) {
 	if !several {
 		fmt.Fprintf(out, "In %s:\n", style.paint(bold, printable.String(shown[0].Origin.Source.masked)))
 	}
-	WriteGrid(out, []string{"TIER", "DETECTOR", "SAMPLE", "SOURCE", "TABLE", "ID", "FIELD", "NOTES"}, rows)
+	writeGrid(out, []string{"TIER", "DETECTOR", "SAMPLE", "SOURCE", "TABLE", "ID", "FIELD", "NOTES"}, rows)
 	writeRest(out, len(findings)-terminalRows)
 }
 
@@ -101,7 +101,7 @@ func writeAdvice(out io.Writer, findings []*Finding) {
 		rows = append(rows, []string{t.first.Detector.Name.masked, t.first.class(), grouped(t.values), grouped(t.copies), t.first.advice()})
 	}
 	if rows != nil {
-		WriteGrid(out, []string{"DETECTOR", "TIER", "VALUES", "COPIES", "WHAT TO DO"}, rows)
+		writeGrid(out, []string{"DETECTOR", "TIER", "VALUES", "COPIES", "WHAT TO DO"}, rows)
 		fmt.Fprintln(out)
 	}
 }
@@ -127,9 +127,9 @@ func writeConclusion(out io.Writer, r *Report, style Style) {
 	fmt.Fprintf(out, "%s: %s\n", style.paint(color, word), reason)
 }
 
-// WriteGrid aligns rows under a header for a terminal. It escapes the cells and leaves out the
+// writeGrid aligns rows under a header for a terminal. It escapes the cells and leaves out the
 // columns that are empty.
-func WriteGrid(out io.Writer, header []string, rows [][]string) {
+func writeGrid(out io.Writer, header []string, rows [][]string) {
 	grid := withoutEmptyColumns(append([][]string{header}, rows...), 1)
 	for _, row := range grid {
 		for i, cell := range row {

@@ -20,8 +20,7 @@ func Mask(masker Masker, text string) Text {
 	if text == "" {
 		return Text{}
 	}
-	// Masking comes last, so that it sees exactly what is shown.
-	return Text{masker.Mask(strings.ToValidUTF8(text, "\uFFFD"))}
+	return Text{strings.ToValidUTF8(masker.Mask(text), "\uFFFD")}
 }
 
 // Sample returns what may be shown of a match in text.

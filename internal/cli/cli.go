@@ -135,3 +135,6 @@ func (p *Process) Say(message string) {
 	}
 	fmt.Fprintf(p.Stderr, "%s: %s\n", p.name, printable.String(p.mask(message)))
 }
+
+// Name returns the name of the program that is running.
+func (p *Process) Name() string { return p.name }

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/memsweep/memsweep/internal/cli"
+	"github.com/memsweep/memsweep/sources"
+	"github.com/memsweep/memsweep/sources/files"
+	"github.com/memsweep/memsweep/sources/postgres"
+	"github.com/memsweep/memsweep/sources/sqlite"
+)
+
+// targets are the SOURCE arguments by kind. An address may hold a password and is never printed.
+type targets struct{ paths, addresses []string }
+
+func sortTargets(args []string) targets {
+	var t targets
+	for _, arg := range args {
+		if path, ok := sqlitePath(arg); ok {
+			t.paths = append(t.paths, path)
+		} else if !isAddress(arg) {
+			t.paths = append(t.paths, arg)
+		} else if !slices.Contains(t.addresses, arg) {
+			t.addresses = append(t.addresses, arg)
+		}
+	}
+	return t
+}
+
+// databaseURL never takes its value for a plain path, since a path is printed.
+func databaseURL(value string) targets {
+	if path, ok := sqlitePath(value); ok {
+		return targets{paths: []string{path}}
+	}
+	return targets{addresses: []string{value}}
+}
+
+func isAddress(arg string) bool {
+	return !exists(arg) && postgres.IsAddress(arg)
+}
+
+// sqlitePath reads the forms in which ORMs name a SQLite file: sqlite:///relative.db,
+// sqlite:////absolute.db and file:./relative.db.
+func sqlitePath(arg string) (string, bool) {
+	for _, scheme := range []string{"sqlite:///", "sqlite+aiosqlite:///", "file:"} {
+		if rest, ok := strings.CutPrefix(arg, scheme); ok && !exists(arg) {
+			path, _, _ := strings.Cut(rest, "?")
+			return path, exists(path)
+		}
+	}
+	return "", false
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// open makes one source of all the paths, because that one reads each file once.
+func (t targets) open(p *cli.Process) []sources.Source {
+	var all []sources.Source
+	for _, address := range t.addresses {
+		all = append(all, postgres.New(address))
+	}
+	if len(t.paths) > 0 {
+		all = append(all, &files.Source{Paths: t.paths, Stdin: p.Stdin, OpenSQLite: sqlite.New})
+	}
+	return all
+}

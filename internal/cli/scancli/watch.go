@@ -1,0 +1,92 @@
+package scancli
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/memsweep/memsweep/sources"
+)
+
+// watcher sees each table before the scanner does. Only then is it known which files a walk, an
+// include or a link leads to, and so whether one of them is an output.
+type watcher struct {
+	output *Output
+	// baseline may be nil.
+	baseline fs.FileInfo
+	// abort ends the scan.
+	abort func(error)
+
+	lock sync.Mutex
+	// servers are the Postgres databases that were met.
+	servers []string
+}
+
+// ownFile says why a table is one of this run's own reports, or returns "".
+// A report's fingerprints look like secrets, and would make each scan find more than the last.
+func (w *watcher) ownFile(table *sources.Table) string {
+	if table.Kind == sources.Postgres {
+		w.lock.Lock()
+		defer w.lock.Unlock()
+		if !slices.Contains(w.servers, table.Source) {
+			w.servers = append(w.servers, table.Source)
+		}
+		return ""
+	}
+	if w.baseline == nil && !slices.ContainsFunc(w.output.files, func(f *outputFile) bool { return f.existing != nil }) {
+		return ""
+	}
+	info, _ := os.Stat(table.Source)
+	if os.SameFile(info, w.baseline) {
+		return "the baseline of this scan"
+	}
+	file := w.output.replacing(info)
+	if file == nil {
+		return ""
+	}
+	// A database is never opened here, since closing it would drop its reader's locks.
+	if table.Kind == sources.SQLite || !file.expendable() {
+		w.abort(file.errIsInput())
+	}
+	return "replaced by this report"
+}
+
+type watchedSource struct {
+	sources.Source
+	watcher *watcher
+}
+
+func (s watchedSource) Read(ctx context.Context, sink sources.Sink) {
+	s.Source.Read(ctx, watchedSink{sink, s.watcher})
+}
+
+type watchedSink struct {
+	sources.Sink
+	watcher *watcher
+}
+
+func (s watchedSink) Begin(table *sources.Table) sources.Stream {
+	if reason := s.watcher.ownFile(table); reason != "" {
+		s.Sink.Skip(table, reason)
+		return nil
+	}
+	return s.Sink.Begin(table)
+}
+
+func (s watchedSink) Skip(table *sources.Table, reason string) {
+	s.watcher.ownFile(table)
+	s.Sink.Skip(table, reason)
+}
+
+func (s watchedSink) Fail(table *sources.Table, err error) {
+	s.watcher.ownFile(table)
+	s.Sink.Fail(table, err)
+}
+
+// Excludes passes on what a source that walks folders asks of its sink.
+func (s watchedSink) Excludes(path string) bool {
+	filter, ok := s.Sink.(interface{ Excludes(path string) bool })
+	return ok && filter.Excludes(path)
+}
