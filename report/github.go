@@ -31,6 +31,7 @@ func writeGitHub(out *bufio.Writer, r *Report, style Style) {
 		fmt.Fprintf(out, "::%s %stitle=%s::%s\n", r.level(f), file, property(f.Detector.title()),
 			message(place+": "+f.describe(style.Now)+". "+f.advice()))
 	}
+	writeSkipped(out, r)
 	writeConclusion(out, r, Style{})
 }
 

@@ -16,10 +16,10 @@ import (
 
 // A terminal shows a summary; the other formats hold everything.
 const (
-	terminalRows     = 50
-	terminalLines    = 200
-	terminalFailures = 20
-	terminalCell     = 80
+	terminalRows   = 50
+	terminalLines  = 200
+	terminalUnread = 20
+	terminalCell   = 80
 )
 
 // The parameters of ANSI's colour sequence.
@@ -52,7 +52,8 @@ func writeTable(out *bufio.Writer, r *Report, style Style) {
 	writeFileLines(out, inFiles, style)
 	writeRows(out, inTables, style)
 	writeAdvice(out, slices.Concat(inFiles, inTables))
-	writeFailures(out, r)
+	writeSkipped(out, r)
+	writeUnread(out, "Not read:", r.withStatus(Failed))
 	writeConclusion(out, r, style)
 }
 
@@ -90,7 +91,7 @@ func writeRows(out io.Writer, findings []*Finding, style Style) {
 
 func writeRest(out io.Writer, rest int) {
 	if rest > 0 {
-		fmt.Fprintf(out, "… and %s more; the json and csv formats list them all.\n", grouped(rest))
+		fmt.Fprintf(out, "… and %s more; the json format lists them all.\n", grouped(rest))
 	}
 	fmt.Fprintln(out)
 }
@@ -106,15 +107,18 @@ func writeAdvice(out io.Writer, findings []*Finding) {
 	}
 }
 
-func writeFailures(out io.Writer, r *Report) {
-	failures := r.Failures()
-	if failures == nil {
+func writeSkipped(out io.Writer, r *Report) {
+	writeUnread(out, "Skipped:", slices.DeleteFunc(r.withStatus(Skipped), func(c *Coverage) bool { return c.OtherShard }))
+}
+
+func writeUnread(out io.Writer, label string, entries []*Coverage) {
+	if len(entries) == 0 {
 		return
 	}
-	for _, failure := range first(failures, terminalFailures) {
-		fmt.Fprintln(out, "Not read:", printable.String(failure))
+	for _, c := range first(entries, terminalUnread) {
+		fmt.Fprintln(out, label, printable.String(c.explain()))
 	}
-	writeRest(out, len(failures)-terminalFailures)
+	writeRest(out, len(entries)-terminalUnread)
 }
 
 func writeConclusion(out io.Writer, r *Report, style Style) {
