@@ -82,8 +82,8 @@ func marker(detector string) string {
 
 func isMarkerRune(r rune) bool { return 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_' }
 
-// markerRule finds markers in the same pass as secrets, and so under any JSON escaping. It is
-// loose, which keeps it from displacing a secret.
+// markerRule finds markers in the same pass as secrets, and so under any JSON escaping. It has
+// the weakest tier, which keeps it from displacing a secret.
 func markerRule() detectors.Rule {
 	check := func(dst []detectors.Match, text []byte, at int) ([]detectors.Match, int) {
 		name := text[at+len(markerOpen):]
@@ -98,7 +98,7 @@ func markerRule() detectors.Rule {
 	return detectors.Rule{
 		Name:   MarkerDetector,
 		Title:  "Marker of a hidden secret",
-		Tier:   detectors.Loose,
+		Tier:   detectors.PII,
 		Probes: []detectors.Probe{{Anchors: []string{markerOpen}, Check: check}},
 	}
 }
