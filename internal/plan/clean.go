@@ -3,6 +3,7 @@ package plan
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -21,13 +22,14 @@ const (
 	removed = "[removed]"
 	// A removal can bring two stretches together that make a new hit, so cleaning repeats.
 	maxRounds = 4
-	// minEcho is the length from which a value is also removed where it stands without its label.
-	minEcho = 4
+	// From minEcho bytes on, a value is also removed where it recurs as a word without its label,
+	// and from minInWord on, inside longer words too.
+	minEcho, minInWord = 4, 8
 )
 
 // replacement returns the arguments of a remember that supersedes a memory, or nil if there can be none.
 func replacement(in *inspect.Inspector, view *stores.View, record stores.Record, id string) *Arguments {
-	c := cleaner{inspector: in}
+	c := cleaner{inspector: in, values: map[string]bool{}}
 	unpacker := unpack.New(in)
 	for i, value := range record {
 		hits, err := unpacker.Value(nil, view.Names[i], value)
@@ -61,15 +63,15 @@ func replacement(in *inspect.Inspector, view *stores.View, record stores.Record,
 type cleaner struct {
 	inspector *inspect.Inspector
 	// values are the secrets that any field of the memory holds.
-	values []string
-	echoes *strings.Replacer
+	values map[string]bool
+	long   *strings.Replacer
 }
 
 func (c *cleaner) learn(hits []inspect.Hit) {
 	for i := range hits {
 		match := &hits[i].Match
 		if value := match.Value(hits[i].Text); !match.Example && len(value) >= minEcho && !repeatsUser(&hits[i]) {
-			c.values = append(c.values, string(value))
+			c.values[string(value)] = true
 		}
 	}
 }
@@ -118,17 +120,32 @@ func (c *cleaner) isClean(text []byte) bool {
 	return ok && len(hits) == 0 && utf8.Valid(text)
 }
 
+// withoutEchoes removes the memory's secrets where they stand without what gave them away.
 func (c *cleaner) withoutEchoes(text []byte) string {
-	if c.echoes == nil {
-		// The replacer prefers earlier pairs: the mark itself stays, and a longer value beats its own start.
-		slices.SortFunc(c.values, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-		pairs := []string{removed, removed}
-		for _, value := range slices.Compact(c.values) {
-			pairs = append(pairs, value, removed)
+	if c.long == nil {
+		// The replacer prefers earlier pairs, so a value beats its own beginning.
+		longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
+		var pairs []string
+		for _, value := range slices.SortedFunc(maps.Keys(c.values), longestFirst) {
+			if len(value) >= minInWord {
+				pairs = append(pairs, value, removed)
+			}
 		}
-		c.echoes = strings.NewReplacer(pairs...)
+		c.long = strings.NewReplacer(pairs...)
 	}
-	return c.echoes.Replace(string(text))
+	var kept strings.Builder
+	for rest := c.long.Replace(string(text)); rest != ""; {
+		end := strings.IndexFunc(rest[1:], unicode.IsSpace) + 1
+		word := rest[:cmp.Or(end, len(rest))]
+		rest = rest[len(word):]
+		for _, marks := range [...]string{" \t\r\n", " \t\r\n.,:;\"'`()", " \t\r\n.,:;\"'`()!?*"} {
+			if bare := strings.Trim(word, marks); c.values[bare] {
+				word = strings.Replace(word, bare, removed, 1)
+			}
+		}
+		kept.WriteString(word)
+	}
+	return kept.String()
 }
 
 // cut replaces the hits' secrets, or with whole all that they match.
