@@ -37,6 +37,11 @@ func isSentence(line []byte) bool {
 	return last == '.' || last == ':' || last == '!' || last == '?' || last == '。' || last == '：'
 }
 
+// isEnumeration reports whether a line lists things as a sentence does.
+func isEnumeration(line []byte) bool {
+	return bytes.Contains(line, []byte(", and ")) || bytes.Contains(line, []byte(", or "))
+}
+
 func isFence(line []byte) bool {
 	return bytes.HasPrefix(line, []byte("```")) || bytes.HasPrefix(line, []byte("~~~"))
 }

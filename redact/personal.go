@@ -13,7 +13,7 @@ const (
 		" cellphone fax msisdn whatsapp email street zip zipcode postcode postalcode postal furigana shimei" +
 		" sobrenome apelido nascimento nasc telefone fone celular telemovel cep logradouro morada "
 	// wholeKeys are personal only when they are all of a key.
-	wholeKeys = " mail cell kana rua bairro phoneno phonenumber telno mobileno mobilenumber contactnumber contactno cellnumber housenumber" +
+	wholeKeys = " dob mail cell kana rua bairro phoneno phonenumber telno mobileno mobilenumber contactnumber contactno cellnumber housenumber" +
 		" emailaddress emailid mailaddress streetaddress homeaddress billingaddress shippingaddress addressline codigopostal" +
 		" nomecompleto datanascimento datadenascimento dtnasc fname lname "
 	// people may stand before "name" with nothing between them, as in "firstname".

@@ -129,7 +129,8 @@ func (r *restorer) table(text []byte, layout tabular.Layout, depth int) (out []b
 			}
 			// A value that the model wrote into a cell of its own must not spill out of it.
 			value := r.prose(nil, raw)
-			if layout.Evident && len(cells) == len(layout.Names) && bytes.ContainsAny(value, string(layout.Delimiter)+"\r\n") {
+			alone := bytes.HasPrefix(raw, []byte(placeholderOpen)) && bytes.HasSuffix(raw, []byte(placeholderClose))
+			if alone && len(cells) == len(layout.Names) && bytes.ContainsAny(value, string(layout.Delimiter)+"\r\n") {
 				value = slices.Concat([]byte(`"`), doubleQuotes(value), []byte(`"`))
 			}
 			out = append(out, value...)

@@ -81,7 +81,7 @@ func (m *masker) recall(from *Vault, text []byte, p *piece) {
 		if !isSchema && (!p.is(jsonNumber) || start == 0) {
 			m.addKnown(from, id, detectors.Span{Start: start, End: end})
 		}
-		at = end
+		_, at = hashToken(0, text, start) // Another value may start inside this one and end after it.
 	}
 }
 

@@ -90,7 +90,7 @@ func (p *parser) readHeader(text []byte, at int, delimiter byte, leastNames int)
 		}
 	}
 	// Forms have questions for names and pivot tables have years, but a sentence has no such excuse.
-	if names == 0 || names+odd < leastNames || odd > 0 && (spaced || isCode(text[at:reader.Offset])) {
+	if line := text[at:reader.Offset]; names == 0 || names+odd < leastNames || odd > 0 && (spaced || isCode(line)) || spaced && isEnumeration(line) {
 		return nil
 	}
 	var columns []field
@@ -140,7 +140,7 @@ func (t *table) hasRecords(header []tabular.Cell, doubtful bool) bool {
 func (p *parser) records(l *layer, t *table) {
 	var cells []tabular.Cell
 	var scratch []byte
-	for afterBlank := false; ; {
+	for afterBreak := false; ; {
 		start := t.reader.Offset
 		var ok bool
 		if cells, ok = t.reader.Next(cells[:0]); !ok {
@@ -149,22 +149,24 @@ func (p *parser) records(l *layer, t *table) {
 		line := bytes.TrimSpace(l.text[start:t.reader.Offset])
 		switch {
 		case len(line) == 0:
-			afterBlank = true
+			afterBreak = true
 			continue
-		case isRule(line), bytes.Equal(line, t.header):
-		case isFence(line), isJSONLine(line) && len(cells) != len(t.columns), afterBlank && p.endsTable(t, cells, start):
+		case isRule(line):
+			afterBreak = afterBreak || string(line) == "---"
+			continue
+		case isFence(line), isJSONLine(line) && len(cells) != len(t.columns), afterBreak && p.endsTable(t, cells, start):
 			t.reader.Offset = start
 			return
-		case t.isRemark(line, len(cells)):
+		case bytes.Equal(line, t.header), t.isRemark(line, len(cells)):
 			l.add(start, l.text[start:t.reader.Offset], l.text[start:t.reader.Offset], plainCell, field{})
+			afterBreak = line[len(line)-1] == ':'
 		default:
-			scratch = t.addCells(l, cells, scratch)
+			scratch, afterBreak = t.addCells(l, cells, scratch), false
 		}
-		afterBlank = false
 	}
 }
 
-// endsTable judges the first record after a blank line.
+// endsTable judges the first record after a blank line or another break.
 func (p *parser) endsTable(t *table, cells []tabular.Cell, start int) bool {
 	text := t.reader.Data
 	line := bytes.TrimSpace(text[start:t.reader.Offset])

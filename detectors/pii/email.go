@@ -40,9 +40,10 @@ func localStart(text []byte, at int) int {
 			start = previous
 		case c == '%' && (text[at] != '%' || bytes.HasPrefix(text[previous:], []byte("%2B"))) && !bytes.HasPrefix(text[previous:], []byte("%20")):
 		case c == '_' || c == '+' || c == '-' || c == '\'' || c == '.' && text[i] != '.':
-		case c == '[' && previous > 0 && text[previous-1] == '\x1b':
-			return min(max(start, previous-1+escapeLength(text[previous-1:])), at)
 		default:
+			if colour := bytes.LastIndexByte(text[max(i-longestColour, 0):i], '\x1b'); colour >= 0 && (c == '[' || c == ';') {
+				previous = max(i-longestColour, 0) + colour
+			}
 			return min(max(start, previous+escapeLength(text[previous:])), at)
 		}
 		i = previous

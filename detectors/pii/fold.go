@@ -67,10 +67,12 @@ func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
 func isLetter(c byte) bool { return isUpper(c &^ 0x20) }
 func isAlnum(c byte) bool  { return isDigit(c) || isLetter(c) }
 
+// longestColour bounds a terminal's colour code.
+const longestColour = 16
+
 // escapeLength measures the escape that text starts with, if it ends in a letter or a digit and
 // yet parts words: the \n of a logged string, the %3A of a URL, a terminal's colour.
 func escapeLength(text []byte) int {
-	const longestColour = 16
 	switch {
 	case len(text) < 2:
 	case text[0] == '\\' && (text[1] == 'n' || text[1] == 'r' || text[1] == 't'):
@@ -85,7 +87,7 @@ func escapeLength(text []byte) int {
 
 // followsEscape reports whether such an escape ends at text[i].
 func followsEscape(text []byte, i int) bool {
-	for start := i - 2; start >= max(i-12, 0); start-- {
+	for start := i - 2; start >= max(i-longestColour, 0); start-- {
 		if !isAlnum(text[start]) && escapeLength(text[start:]) == i-start {
 			return true
 		}
