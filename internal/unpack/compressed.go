@@ -60,18 +60,15 @@ func (u *Unpacker) compressed(field string, blob []byte, layers int) bool {
 	text, beside, err := u.inflater.inflate(u.buffer(), blob, format, u.room)
 	u.room = max(u.room-len(text), 0)
 	// Two bytes are all that marks zlib, so a stream that fails was most likely never one.
-	if errors.Is(err, ErrDamaged) && format == zlibFormat {
-		if !isText(text) || len(text) < 8*minString {
-			return false
-		}
+	if errors.Is(err, ErrDamaged) && format == zlibFormat && (len(text) < 8*minString || !isText(text)) {
+		return false
 	}
-	u.fail(err)
+	if u.fail(err); errors.Is(err, ErrDamaged) && len(text) == 0 {
+		return false
+	}
 	u.withBuffer(text, func() { u.unpack(field, text, layers+1) })
 	for _, extra := range beside {
 		u.unpack(field, extra, layers+1)
-	}
-	if errors.Is(err, ErrDamaged) && len(text) == 0 {
-		u.opaque(field, blob)
 	}
 	return true
 }

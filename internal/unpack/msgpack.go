@@ -107,7 +107,11 @@ func bigEndian(data []byte) (n uint64) {
 // opensMessagePack reports whether the blob starts a container, or is one string-like value.
 func opensMessagePack(blob []byte) bool {
 	item, rest := readPackItem(blob)
-	return item.kind >= packArray && item.number > 0 || item.kind >= packString && len(rest) == 0
+	if item.kind == packMap {
+		key, _ := readPackItem(rest)
+		return packUint <= key.kind && key.kind <= packBinary
+	}
+	return item.kind == packArray && item.number > 0 || item.kind >= packString && len(rest) == 0
 }
 
 func (d *document) fromMessagePack(blob []byte) bool {

@@ -52,14 +52,3 @@ func isASCIIText(data []byte) bool {
 	}
 	return true
 }
-
-// nextPrintableWord returns the first place, in steps of eight, at which eight printable bytes
-// start, or -1. It cannot miss a run of 15, and every credential format is longer.
-func nextPrintableWord(data []byte) int {
-	for at := 0; at+8 <= len(data); at += 8 {
-		if isPrintableWord(data[at:]) {
-			return at
-		}
-	}
-	return -1
-}

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/memsweep/memsweep/detectors"
 	"github.com/memsweep/memsweep/internal/inspect"
 	"github.com/memsweep/memsweep/sources"
 )
@@ -47,6 +48,7 @@ type Unpacker struct {
 	// buffers[:used] hold unpacked text that hits point into.
 	buffers [][]byte
 	used    int
+	spans   []detectors.Span
 
 	hits []inspect.Hit
 	err  error
