@@ -4,8 +4,6 @@ import "encoding/binary"
 
 // anchor is a literal that makes a candidate for a probe.
 type anchor struct {
-	// window and mask compare the anchor's first bytes in one step. They may admit too much.
-	window, mask uint32
 	text         string
 	probe        int
 	ignoreCase   bool
@@ -28,34 +26,13 @@ func (a *anchor) standsAt(text []byte, at int) bool {
 
 func (a *anchor) foldsAt(i int) bool { return a.ignoreCase && a.text[i]|caseBit-'a' < 26 }
 
-func (a *anchor) setWindow() {
-	for i := range min(len(a.text), windowSize) {
-		mask := byte(0xff)
-		if a.foldsAt(i) {
-			mask &^= caseBit
-		}
-		a.mask |= uint32(mask) << (8 * i)
-		a.window |= uint32(a.text[i]&mask) << (8 * i)
-	}
-}
-
-// windowAt returns the windowSize bytes at an offset, padded with zeros.
-func windowAt(data []byte, at int) uint32 {
-	if at+windowSize <= len(data) {
-		return binary.LittleEndian.Uint32(data[at:])
-	}
-	var padded [windowSize]byte
-	copy(padded[:], data[at:])
-	return binary.LittleEndian.Uint32(padded[:])
-}
-
 // runKeySize is the number of leading bytes by which the anchors inside runs are looked up.
 const runKeySize = 3
 
 // runIndex finds the anchors that count only inside runs. There are too many of them for the
 // prefilter's buckets, but runs are a small part of most texts, so a table can be asked byte by byte.
 type runIndex struct {
-	taken   [1 << runSlotBits]bool
+	taken   [1 << runSlotBits]byte
 	anchors map[uint32][]anchor
 }
 
@@ -71,27 +48,25 @@ func (x *runIndex) add(text string, probe int) {
 		x.anchors = map[uint32][]anchor{}
 	}
 	key := runKey([]byte(text))
-	x.taken[runSlot(key)] = true
+	x.taken[runSlot(key)] = 1
 	x.anchors[key] = append(x.anchors[key], anchor{text: text, probe: probe})
 }
 
-// next returns the first offset from at on where an anchor may start, or -1.
+// next returns the first offset from at on where an anchor may start. The offset is beyond the last
+// that leaves MinRun bytes of text if there is none.
 func (x *runIndex) next(text []byte, at int) int {
-	if x.anchors == nil {
-		return -1
-	}
-	for ; at+8 <= len(text); at += 6 {
-		w := binary.LittleEndian.Uint64(text[at:])
-		if x.has(w) || x.has(w>>8) || x.has(w>>16) || x.has(w>>24) || x.has(w>>32) || x.has(w>>40) {
-			break
+	for last := len(text) - MinRun; at <= last; at += 8 {
+		word := (*[12]byte)(text[at:])
+		a, b := binary.LittleEndian.Uint64(word[:]), binary.LittleEndian.Uint64(word[4:])
+		if x.at(a)|x.at(a>>8)|x.at(a>>16)|x.at(a>>24)|x.at(b)|x.at(b>>8)|x.at(b>>16)|x.at(b>>24) == 0 {
+			continue
 		}
-	}
-	for ; at+runKeySize <= len(text); at++ {
-		if x.taken[runSlot(runKey(text[at:]))] {
-			return at
+		for x.at(uint64(runKey(text[at:]))) == 0 {
+			at++
 		}
+		break
 	}
-	return -1
+	return at
 }
 
-func (x *runIndex) has(window uint64) bool { return x.taken[runSlot(uint32(window))] }
+func (x *runIndex) at(window uint64) byte { return x.taken[runSlot(uint32(window))] }

@@ -29,7 +29,7 @@ func plainCandidates(probes []Probe, text []byte) (found []candidate) {
 				return here == a || p.IgnoreCase && asciiLower(here) == asciiLower(a)
 			})
 			isDigit := func(i int) bool { return i >= 0 && '0' <= text[i] && text[i] <= '9' }
-			if isAnchor && (!p.InRun || inRun) || p.AtRun && inRun && at == start || p.AtNumber && isDigit(at) && !isDigit(at-1) {
+			if isAnchor && (!p.InRun || end-at >= MinRun) || p.AtRun && inRun && at == start || p.AtNumber && isDigit(at) && !isDigit(at-1) {
 				found = append(found, candidate{id, at})
 			}
 		}

@@ -11,7 +11,7 @@ func (f *prefilter) mark(dst []marks, text []byte) {
 		return
 	}
 	_ = text[len(dst)*wordSize+windowSize-2] // The assembly checks no bounds.
-	markAVX2(&f.nibbles, &dst[0], len(dst), &text[0])
+	markAVX2(&f.shuffles, &dst[0], len(dst), &text[0])
 }
 
 //go:noescape

@@ -54,7 +54,7 @@ type Probe struct {
 	Anchors []string
 	// IgnoreCase makes the ASCII letters of the anchors match in either case.
 	IgnoreCase bool
-	// InRun limits the candidates to those inside a run of at least [MinRun] token bytes (see
+	// InRun limits the candidates to those from which at least [MinRun] token bytes go on (see
 	// [IsRunByte]). Prose has few such runs, so these anchors cost next to nothing.
 	// They must be three or more token bytes, and their case counts.
 	InRun bool

@@ -19,8 +19,9 @@ type search struct {
 	base   int
 	// anchorCell and runCell follow the two kinds of candidate through the cells.
 	anchorCell, runCell int
-	// runLength counts the token bytes that end at the last word seen.
-	runLength int
+	// previousTokens is the last word seen, and openRun the start of the run that goes on from it.
+	previousTokens uint64
+	openRun        int
 
 	// A screening pass only fills flagged, with the cells that have a match.
 	screening bool
@@ -28,6 +29,7 @@ type search struct {
 	found     []Match
 
 	marks         [blockWords]marks
+	sifted        [blockWords*wordSize + 1]uint16
 	tail          [2*wordSize + windowSize]byte
 	inner, merged []Match
 	plain         []byte
@@ -35,7 +37,7 @@ type search struct {
 
 func (s *search) run(data []byte, cells []Span, depth int, screening bool) {
 	s.data, s.cells, s.depth, s.screening = data, cells, depth, screening
-	s.anchorCell, s.runCell, s.runLength = 0, 0, 0
+	s.anchorCell, s.runCell, s.previousTokens = 0, 0, 0
 	s.flagged, s.found = s.flagged[:0], s.found[:0]
 
 	// The prefilter reads a window past each word, so the last bytes go through a padded copy.
@@ -56,64 +58,67 @@ func (s *search) run(data []byte, cells []Span, depth int, screening bool) {
 // block handles the candidates in the first words of text, which lies at offset in the data.
 func (s *search) block(text []byte, offset, words int) {
 	marked := s.marks[:words]
-	s.engine.filter.mark(marked, text)
-	runLength := s.runLength
-	for _, m := range marked {
-		for hits := m.anchors; hits != 0; hits &= hits - 1 {
-			s.anchorsAt(offset + bits.TrailingZeros64(hits))
-		}
-		if m.tokens == ^uint64(0) {
-			runLength += wordSize
-		} else {
-			head := bits.TrailingZeros64(^m.tokens)
-			if runLength+head >= MinRun {
-				s.tokenRun(Span{offset - runLength, offset + head})
-			}
-			runLength = bits.LeadingZeros64(^m.tokens)
-			// The runs that touch either end of the word are dealt with above.
-			inside := m.tokens & (m.tokens + 1) & (^uint64(0) >> runLength)
-			for starts := longRunStarts(inside); starts != 0; starts &= starts - 1 {
-				start := bits.TrailingZeros64(starts)
-				s.tokenRun(Span{offset + start, offset + start + bits.TrailingZeros64(^(inside >> start))})
-			}
-		}
-		offset += wordSize
+	filter := &s.engine.filter
+	filter.mark(marked, text)
+	for _, at := range filter.sift(s.sifted[:], marked, text) {
+		s.anchorsAt(offset+int(at), filter.groupsAt(text, int(at)))
 	}
-	s.runLength = runLength
+	s.tokenRuns(marked, offset)
 }
 
-// longRunStarts marks the first bit of every run of at least MinRun ones.
-func longRunStarts(ones uint64) uint64 {
-	long := ones & (ones >> 1)
-	long &= long >> 2
-	long &= long >> 4
-	long &= long >> 8
-	long &= long >> (MinRun - 16)
-	return long &^ (ones << 1)
-}
-
-// anchorsAt offers the anchors that really stand at a position that the prefilter marked.
-func (s *search) anchorsAt(at int) {
-	if at >= len(s.data) {
+// anchorsAt offers the anchors of the groups that really stand at an offset of the data.
+func (s *search) anchorsAt(at int, groups uint64) {
+	s.anchorCell = s.cellAfter(s.anchorCell, at)
+	if s.anchorCell == len(s.cells) || at < s.cells[s.anchorCell].Start {
 		return
 	}
-	filter := &s.engine.filter
-	window := windowAt(s.data, at)
-	for buckets := filter.bucketsOf(window); buckets != 0; buckets &= buckets - 1 {
-		anchors := filter.buckets[bits.TrailingZeros8(buckets)]
+	cell := s.cells[s.anchorCell]
+	for ; groups != 0; groups &= groups - 1 {
+		anchors := s.engine.filter.groups[bits.TrailingZeros64(groups)]
 		for i := range anchors {
-			a := &anchors[i]
-			if window&a.mask != a.window {
-				continue
-			}
-			s.anchorCell = s.cellAfter(s.anchorCell, at)
-			if s.anchorCell == len(s.cells) {
-				return
-			}
-			if cell := s.cells[s.anchorCell]; cell.Start <= at && a.standsAt(cell.Of(s.data), at-cell.Start) {
+			if a := &anchors[i]; a.standsAt(cell.Of(s.data), at-cell.Start) {
 				s.offer(a.probe, s.anchorCell, at)
 			}
 		}
+	}
+}
+
+// tokenRuns finds the long runs that end in the marked words, which start at an offset of the data.
+func (s *search) tokenRuns(marked []marks, offset int) {
+	previous := s.previousTokens
+	for _, m := range marked {
+		// Bit i of long says that the MinRun bytes before byte i are token bytes.
+		long := longRunEnds(m.tokens)<<1 | longRunEnds(m.tokens<<32|previous>>32)>>31
+		if ends := long &^ m.tokens; ends != 0 || m.tokens == allOnes {
+			s.endRuns(ends, m.tokens, previous, offset)
+		}
+		previous, offset = m.tokens, offset+wordSize
+	}
+	s.previousTokens = previous
+}
+
+const allOnes = ^uint64(0)
+
+// longRunEnds marks each bit that ends MinRun ones.
+func longRunEnds(ones uint64) uint64 {
+	ones &= ones << 1
+	ones &= ones << 2
+	ones &= ones << 4
+	ones &= ones << 8
+	return ones & (ones << (MinRun - 16))
+}
+
+// endRuns finds the start of each run that ends in the word at an offset.
+func (s *search) endRuns(ends, tokens, previous uint64, offset int) {
+	if previous != allOnes {
+		s.openRun = offset - bits.LeadingZeros64(^previous)
+	}
+	for ; ends != 0; ends &= ends - 1 {
+		run := Span{s.openRun, offset + bits.TrailingZeros64(ends)}
+		if gaps := ^tokens & (ends&-ends - 1); gaps != 0 {
+			run.Start = offset + bits.Len64(gaps)
+		}
+		s.tokenRun(run)
 	}
 }
 
@@ -129,7 +134,7 @@ func (s *search) tokenRun(run Span) {
 			s.offer(probe, cell, start)
 		}
 		index, text := &s.engine.inRun, s.data[:end]
-		for at := index.next(text, start); at >= 0; at = index.next(text, at+1) {
+		for at := index.next(text, start); at <= end-MinRun; at = index.next(text, at+1) {
 			for _, a := range index.anchors[runKey(text[at:])] {
 				if a.standsAt(text, at) {
 					s.offer(a.probe, cell, at)

@@ -179,19 +179,18 @@ func matchBearer(dst []detectors.Match, text []byte, at int) ([]detectors.Match,
 
 // matchIdentifiedBy finds the password in SQL's IDENTIFIED [WITH plugin] BY 'password'.
 func matchIdentifiedBy(dst []detectors.Match, text []byte, at int) ([]detectors.Match, int) {
-	shown := at + len("identified")
-	next := shown + 1
-	if lex.IsFold(text, next, "with ") {
-		next = lex.Word.SkipUpTo(text, next+len("with "), 40) + 1
+	shown := at - 1
+	if plugin := lex.Word.SkipBack(text, shown, 40); lex.Suffix(text, plugin, " with ") > 0 {
+		shown = plugin - len(" with ")
 	}
-	if !lex.IsFold(text, next, "by ") {
+	size := lex.Suffix(text, shown, "identified")
+	// English has the same two words, so in lower case only the statement tells them apart.
+	if size == 0 || !lex.Upper.At(text, at) && !lex.ContainsFold(text[max(0, at-120):at], "create user", "alter user", "grant ") {
 		return dst, at
 	}
-	// English has the same two words, so in lower case only a statement's end tells them apart.
-	v := valueAt(text, next+len("by "), ";")
-	isSQL := lex.Upper.At(text, next) || v.writing == quoted && lex.ContainsFold(text[max(0, at-80):at], "create user", "alter user", "grant ")
-	if isSQL && isPassword(v.Of(text), v.writing) {
-		dst = append(dst, leadAt(text, at, shown, v.Span))
+	v := valueAt(text, at+len("by "), ";")
+	if isPassword(v.Of(text), v.writing) {
+		dst = append(dst, leadAt(text, shown-size, shown, v.Span))
 	}
 	return dst, v.End
 }

@@ -45,9 +45,13 @@ const notDigit = 0xff
 // findBase64 finds the stretches of a run that decode to text. Most runs are paths, ids or images,
 // so it samples them instead of decoding them, and at every alignment: a stretch can start anywhere.
 func findBase64(dst []detectors.Match, text []byte, at int) ([]detectors.Match, int) {
-	floor := at
-	for ; at+sampleSize <= len(text) && detectors.IsRunByte(text[at]) && detectors.IsRunByte(text[at+sampleSize-1]); at += sampleStep {
-		for places := textAlignments((*[sampleSize]byte)(text[at:])); places != 0; places &= places - 1 {
+	floor := max(0, at-margin*group*2)
+	for ; at+sampleSize <= len(text) && detectors.IsRunByte(text[at+sampleSize-1]); at += sampleStep {
+		sample := (*[sampleSize]byte)(text[at:])
+		if !hasCapitals(sample) {
+			continue
+		}
+		for places := textAlignments(sample); places != 0; places &= places - 1 {
 			// The sample's first digit stands at this place of its group.
 			first := at + (group-bits.TrailingZeros8(places))%group
 			if stretch, ok := textAround(text, first, floor); ok {
@@ -60,14 +64,17 @@ func findBase64(dst []detectors.Match, text []byte, at int) ([]detectors.Match, 
 	return dst, max(floor, at-sampleStep)
 }
 
-// textAlignments has a bit for each place in a group at which a sample of ASCII text could start.
-func textAlignments(sample *[sampleSize]byte) byte {
-	// Encoded text has capitals, which hex, paths and names mostly lack.
+// hasCapitals reports whether a sample has two capitals, as encoded text has and hex, paths and
+// names mostly do not. The bits tested are those that capitals share with the underscore.
+func hasCapitals(sample *[sampleSize]byte) bool {
 	const capitalBits = 0x4040404040404040
 	a, b := binary.LittleEndian.Uint64(sample[:]), binary.LittleEndian.Uint64(sample[8:])
-	if bits.OnesCount64(a&^(a<<1)&capitalBits|b&^(b<<1)&capitalBits>>1) < 2 {
-		return 0
-	}
+	capitals := a&^(a<<1)&capitalBits | b&^(b<<1)&capitalBits>>1
+	return capitals&(capitals-1) != 0
+}
+
+// textAlignments has a bit for each place in a group at which a sample of ASCII text could start.
+func textAlignments(sample *[sampleSize]byte) byte {
 	var places byte = 1<<group - 1
 	for offset := range group {
 		fits := fitsASCII[sample[offset]] & fitsASCII[sample[offset+4]] & fitsASCII[sample[offset+8]] & fitsASCII[sample[offset+12]]
@@ -88,7 +95,14 @@ func textAround(text []byte, at, floor int) (detectors.Span, bool) {
 	if end-start < shortestText*group && (end-start < (shortestText-1)*group || !lex.Equals.At(text, base64Digits.SkipUpTo(text, end, group))) {
 		return detectors.Span{}, false
 	}
-	start -= (start - max(floor, base64Digits.SkipBack(text, start, margin*group))) / group * group
+	for left := margin; left > 0; left-- {
+		previous := (lex.Blank | lex.Break).SkipBack(text, start, 64)
+		previous -= lex.Suffix(text, previous, `\r\n`, `\n`)
+		if previous-group < floor || !base64Digits.All(text[previous-group:previous]) || previous+wrapAt(text, previous) < start {
+			break
+		}
+		start = previous - group
+	}
 
 	for others := 0; others < margin; {
 		next := base64Digits.SkipUpTo(text, end, group)

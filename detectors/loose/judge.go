@@ -63,7 +63,7 @@ func isLocation(v []byte) bool {
 // isMadeOf reports whether a value is only words of the list, joined in any style.
 func isMadeOf(v []byte, words lex.Words) bool {
 	for at := 0; at < len(v); {
-		end := wordEnd(v, at)
+		end := lex.WordEnd(v, at)
 		switch {
 		case end > at && !words.Has(v[at:end]):
 			return false

@@ -51,7 +51,7 @@ const (
 
 // labelAt reads the label whose anchor stands at an offset.
 func labelAt(text []byte, at int) (l label) {
-	l.keyword = detectors.Span{Start: at, End: wordEnd(text, at)}
+	l.keyword = detectors.Span{Start: at, End: lex.WordEnd(text, at)}
 	if l.kind = keywordKind(text, l.keyword); l.kind == none {
 		return l
 	}
@@ -62,35 +62,36 @@ func labelAt(text []byte, at int) (l label) {
 		if !lex.Alnum.At(text, start) {
 			break
 		}
-		l.End = wordEnd(text, start)
+		l.End = lex.WordEnd(text, start)
 		if endings == 2 || l.End > start && !nameEndings.Has(text[start:l.End]) {
 			return label{}
 		}
 	}
-	l.Start = nameStart(text, at)
+	if l.Start = at; (lex.Word | lex.Hyphen).At(text, at-1) {
+		l.Start = nameStart(text, at)
+	}
 	return l
 }
 
-// wordEnd returns the end of the word at an offset, be it in lower case, capitals or camel case.
-func wordEnd(text []byte, at int) int {
-	const longest = 32
-	if lex.Upper.At(text, at) && lex.Upper.At(text, at+1) {
-		return lex.Upper.SkipUpTo(text, at, longest)
-	}
-	return lex.Lower.SkipUpTo(text, lex.Upper.SkipUpTo(text, at, 1), longest)
-}
-
 func keywordKind(text []byte, keyword detectors.Span) kind {
-	switch word := keyword.Of(text); {
-	case len(word) == 3 && lex.IsFold(word, 0, "key"), len(word) == 5 && lex.IsFold(word, 0, "token"):
+	var lower [len("authorization")]byte
+	size := keyword.End - keyword.Start
+	if size > len(lower) {
+		return none
+	}
+	for i, c := range keyword.Of(text) {
+		lower[i] = c | 0x20
+	}
+	switch string(lower[:size]) {
+	case "key", "token":
 		return token
-	case lex.Words(" password passwd passphrase passcode passwort ").Has(word):
+	case "password", "passwd", "passphrase", "passcode", "passwort":
 		return password
-	case lex.Words(" pass pwd pw ").Has(word):
+	case "pass", "pwd", "pw":
 		return shortPassword
-	case lex.Words(" secret credential credentials creds ").Has(word):
+	case "secret", "credential", "credentials", "creds":
 		return secret
-	case lex.Words(" authorization auth ").Has(word):
+	case "authorization", "auth":
 		return header
 	}
 	return none

@@ -30,7 +30,7 @@ func Rules() []detectors.Rule {
 			Probes: []detectors.Probe{
 				{Anchors: labelAnchors(), IgnoreCase: true, Check: matchLabelled},
 				{Anchors: []string{"bearer "}, IgnoreCase: true, Check: matchBearer},
-				{Anchors: []string{"identified "}, IgnoreCase: true, Check: matchIdentifiedBy},
+				{Anchors: []string{"BY ", "by '"}, Check: matchIdentifiedBy},
 				{Anchors: flagAnchors(), Check: matchCommandFlag},
 				{Anchors: []string{"://"}, Check: matchURLWithSlashes},
 				{Anchors: []string{"@tcp("}, Check: matchGoDSN},

@@ -77,8 +77,8 @@ func generalFormats() []format {
 // notAPlaceName tells a temporary key from capitals that only start with the continent.
 func notAPlaceName(m detectors.Match, text []byte) (detectors.Match, bool) {
 	body := m.Of(text)[len("ASIA"):]
-	year := lex.Digit.SkipBack(body, len(body), 4)
-	return m, text[m.Start+1] == 'K' || m.Example || lex.Digit.Any(body[:year]) || !lex.IsSpeakable(body[:year])
+	isPlace := lex.ContainsFold(body, "pacific", "south", "north", "eastern", "western", "central", "region", "market")
+	return m, text[m.Start+1] == 'K' || !isPlace
 }
 
 // notAName rejects the names of tests, which share a prefix with test-mode keys.
@@ -94,10 +94,10 @@ func hasSecretGroup(m detectors.Match, text []byte) (detectors.Match, bool) {
 }
 
 // hasRandomGroup asks more of a bare sk-, which also starts the names of branches, of style classes
-// and of Slovak pages: one long group that is no word, and no mark of an Anthropic key.
+// and of Slovak pages: one long group that is no word, and no mark of another provider's key.
 func hasRandomGroup(m detectors.Match, text []byte) (detectors.Match, bool) {
 	body := m.Of(text)[len("sk-"):]
-	if lex.Prefix(body, 0, "ant-", "ssh-", "ecdsa-") > 0 {
+	if lex.Prefix(body, 0, "ant-", "ssh-", "ecdsa-") > 0 || lex.Is(body, 0, "api-") && len(body) > 100 {
 		return m, false
 	}
 	for at := 0; at < len(body); at++ {

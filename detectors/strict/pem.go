@@ -60,7 +60,7 @@ func armourLine(text []byte, at int, word string) (detectors.Span, bool) {
 // quotes, indentation or a log's prefixes. It returns the offset itself if there is no line.
 func keyBodyEnd(text []byte, at int) int {
 	// Header fields, such as those of an encrypted key, may come before the first line.
-	end, reach, full := at, 256, false
+	end, reach, gap, full := at, 256, 0, false
 	for at < len(text) && at-end <= reach {
 		if lex.Backslash.At(text, at) {
 			at += 2
@@ -70,8 +70,8 @@ func keyBodyEnd(text []byte, at int) int {
 		word, padEnd := text[at:wordEnd], lex.Equals.SkipUpTo(text, wordEnd, 2)
 		switch {
 		case len(word) >= bodyLine && !lex.IsFiller(word):
-			end, reach, full = padEnd, 64, len(word) >= 64 && padEnd == wordEnd
-		case full && len(word) > 0 && isLastLine(text, end, detectors.Span{Start: at, End: padEnd}):
+			end, reach, gap, full = padEnd, 64, at-end, len(word) >= 64 && padEnd == wordEnd
+		case full && len(word) > 0 && isLastLine(text[end:at], gap, text[at:padEnd]):
 			end, full = padEnd, false
 		}
 		at = max(wordEnd, at+1)
@@ -79,12 +79,11 @@ func keyBodyEnd(text []byte, at int) int {
 	return end
 }
 
-// isLastLine reports whether a short word ends the key whose last full line ended at previous.
-func isLastLine(text []byte, previous int, word detectors.Span) bool {
-	gap := text[previous:word.Start]
-	onNextLine := len(bytes.Trim(gap, " \t\r\n\\rn")) == 0
-	value := word.Of(text)
-	return onNextLine && (lex.Equals.Any(value) || len(value) >= 8 && !lex.IsCamelCase(value))
+// isLastLine reports whether a short word ends a key, given what parts it from the last full line
+// and the size of what parted the lines before.
+func isLastLine(gap []byte, usualGap int, word []byte) bool {
+	onNextLine := len(gap) == usualGap || len(bytes.Trim(gap, " \t\r\n\\rn")) == 0
+	return onNextLine && (lex.Equals.Any(word) || len(word) >= 8 && !lex.IsCamelCase(word))
 }
 
 // hasShortBody reports whether what stands between BEGIN and END is a key in lines of unusual length.

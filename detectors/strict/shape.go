@@ -125,13 +125,10 @@ func (s *shape) match(dst []detectors.Match, text []byte, prefix detectors.Span,
 	if !ok {
 		return dst, resume
 	}
-	if embedded && !s.weak {
-		end = lex.Alnum.Skip(text, end)
-	} else if !endsWord(text, end) {
-		return dst, resume
-	}
 	body := text[prefix.End:end]
 	switch {
+	case embedded && s.weak && lex.Alnum.At(text, end), !embedded && !endsWord(text, end):
+		return dst, resume
 	case lex.IsFiller(body), lex.IsJoinedWords(body), s.weak && lex.IsCamelCase(body):
 		return dst, resume
 	case len(body) < s.whole && lex.IsCut(text, end):
@@ -148,7 +145,9 @@ func (s *shape) match(dst []detectors.Match, text []byte, prefix detectors.Span,
 			return dst, resume
 		}
 	}
-	if !embedded && insideBase64(text, m.Span) {
+	if embedded {
+		m.End = lex.Word.Skip(text, m.End) // The rest of the name may be more of the secret.
+	} else if insideBase64(text, m.Span) {
 		return dst, resume
 	}
 	return append(dst, m), m.End

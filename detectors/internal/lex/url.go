@@ -43,10 +43,12 @@ func ReadURL(text []byte, at int, slashes bool) (URL, bool) {
 
 // userEnd returns the offset of the colon after a user's name, which may be a template.
 func userEnd(text []byte, at int) (int, bool) {
-	for at < len(text) {
+	for at = (Base64URL | Dot).Skip(text, at); at < len(text); {
 		switch c := text[at]; {
 		case c == ':':
 			return at, true
+		case c == '/':
+			return at, false
 		case c == '{' || c == '[' || c == '<' || c == '(' && Byte(text, at-1) == '$':
 			slot := text[at:min(len(text), at+64)]
 			length := bytes.IndexAny(slot, "}]>)/\"\n")

@@ -23,7 +23,7 @@ func IsJoinedWords(text []byte) bool {
 			words++
 		case len(part) > 4 && (len(part) > 8 || !Digit.All(part)):
 			return false
-		case Digit.Any(part) && Upper.Any(part) && Lower.Any(part):
+		case Upper.Any(part) && Lower.Any(part):
 			return false
 		}
 		at = end
@@ -40,26 +40,30 @@ func isWord(text []byte) bool {
 	return (Lower.All(letters[1:]) || Upper.All(letters)) && (len(letters) < 5 || vowels(letters) > 0)
 }
 
-// IsCamelCase reports whether letters and digits read as a name made of words. Random text changes
-// case about every second character, has few vowels, and has
-// every letter equally often.
+// IsCamelCase reports whether letters and digits read as a name made of words. Random text falls
+// into short pieces, of which many are numbers, capitals, or letters that no word would have.
 func IsCamelCase(text []byte) bool {
-	changes, rare, consonants := 0, 0, 0
-	for i := 1; i < len(text); i++ {
-		if Upper.Has(text[i]) && !Upper.Has(text[i-1]) || Digit.Has(text[i]) && !Digit.Has(text[i-1]) {
-			changes++
-		}
-		if OneOf(text, i, "jqxzJQXZ") {
-			rare++
-		}
-		if consonants++; !Lower.Has(text[i]) || vowels(text[i:i+1]) > 0 {
-			consonants = 0
-		} else if consonants == 5 {
-			return false
-		}
+	if !Alnum.All(text) || Lower.Count(text)*3 < len(text)*2 || !IsPronounceable(text) {
+		return false
 	}
-	return Alnum.All(text) && Lower.Count(text)*3 >= len(text)*2 && changes*4 <= len(text) && rare <= 1+len(text)/32 &&
-		IsPronounceable(text)
+	pieces, odd := 0, 0
+	for at := 0; at < len(text); pieces++ {
+		end := max(WordEnd(text, at), Digit.Skip(text, at))
+		if piece := text[at:end]; len(piece) == 1 || !Lower.Any(piece) || !IsSpeakable(piece) {
+			odd++
+		}
+		at = end
+	}
+	return pieces*4 <= len(text)+4 && odd <= 1+len(text)/32 && odd*2 <= pieces
+}
+
+// WordEnd returns the end of the word at an offset, be it in lower case, capitals or camel case.
+func WordEnd(text []byte, at int) int {
+	const longest = 32
+	if Upper.At(text, at) && Upper.At(text, at+1) {
+		return Upper.SkipUpTo(text, at, longest)
+	}
+	return Lower.SkipUpTo(text, Upper.SkipUpTo(text, at, 1), longest)
 }
 
 // IsPronounceable reports whether text has the share of vowels that words have.
@@ -68,15 +72,22 @@ func IsPronounceable(text []byte) bool {
 	return n*100 >= len(text)*28 && n*100 <= len(text)*65
 }
 
-// IsSpeakable is a harder test than [IsPronounceable], for capitals, where case tells nothing:
-// the vowels must be spread, and the letters that words avoid must be missing.
+// IsSpeakable reports whether letters could be words: they have vowels, and well spread, and at
+// most one of the letters that words avoid.
 func IsSpeakable(text []byte) bool {
-	for at := 4; at <= len(text); at++ {
-		if vowels(text[at-4:at]) == 0 {
+	consonants, rare := 0, 0
+	for at := range text {
+		if consonants++; vowels(text[at:at+1]) > 0 {
+			consonants = 0
+		}
+		if OneOf(text, at, "jqxzJQXZ") {
+			rare++
+		}
+		if consonants == 5 || rare == 2 {
 			return false
 		}
 	}
-	return IsPronounceable(text) && !bytes.ContainsAny(text, "JQXZ")
+	return consonants < len(text)
 }
 
 func vowels(text []byte) (n int) {

@@ -1,0 +1,121 @@
+package detectors
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+)
+
+// nibbleSet admits every byte whose low and high nibbles are both in it.
+type nibbleSet struct{ low, high uint16 }
+
+// bucket admits the windows whose bytes its sets admit.
+type bucket [windowSize]nibbleSet
+
+// shareOut groups the anchors so that few windows of ordinary text are admitted. It starts with a
+// bucket for each, and merges the pair that adds the fewest false candidates until eight are left.
+func shareOut(anchors []anchor) []bucket {
+	var buckets []bucket
+	for i := range anchors {
+		// Far more anchors than any table has would make the search slow, and help little.
+		const most = 96
+		switch b := bucketOf(&anchors[i]); {
+		case slices.Contains(buckets, b):
+		case len(buckets) < most:
+			buckets = append(buckets, b)
+		default:
+			buckets[i%most] = buckets[i%most].merged(b)
+		}
+	}
+	weights := byteWeights()
+	rates := make([]float64, len(buckets))
+	costs := make([][]float64, len(buckets))
+	cost := func(i, j int) float64 { return buckets[i].merged(buckets[j]).passRate(&weights) - rates[i] - rates[j] }
+	for i := range buckets {
+		rates[i], costs[i] = buckets[i].passRate(&weights), make([]float64, i)
+		for j := range i {
+			costs[i][j] = cost(i, j)
+		}
+	}
+	for left := len(buckets); left > bucketCount; left-- {
+		gone, kept, least := 0, 0, math.Inf(1)
+		for i, row := range costs {
+			for j, c := range row {
+				if c < least {
+					gone, kept, least = i, j, c
+				}
+			}
+		}
+		buckets[kept], buckets[gone], costs[gone] = buckets[kept].merged(buckets[gone]), bucket{}, nil
+		rates[kept] = buckets[kept].passRate(&weights)
+		for i, b := range buckets {
+			if b == (bucket{}) {
+				continue
+			}
+			if i > gone {
+				costs[i][gone] = math.Inf(1)
+			}
+			if i != kept {
+				costs[max(i, kept)][min(i, kept)] = cost(i, kept)
+			}
+		}
+	}
+	return slices.DeleteFunc(buckets, func(b bucket) bool { return b == bucket{} })
+}
+
+func bucketOf(a *anchor) (b bucket) {
+	for i := range b {
+		if i >= len(a.text) {
+			b[i] = nibbleSet{0xffff, 0xffff}
+			continue
+		}
+		c := a.text[i]
+		b[i] = nibbleSet{1 << (c & 15), 1 << (c >> 4)}
+		if a.foldsAt(i) {
+			b[i].high |= 1 << ((c ^ caseBit) >> 4)
+		}
+	}
+	return b
+}
+
+func (b bucket) merged(other bucket) bucket {
+	for i := range b {
+		b[i] = nibbleSet{b[i].low | other[i].low, b[i].high | other[i].high}
+	}
+	return b
+}
+
+// passRate estimates the share of a text's windows that the bucket admits.
+func (b bucket) passRate(weights *[256]float64) float64 {
+	rate := 1.0
+	for _, set := range b {
+		if set.high == 0xffff {
+			continue
+		}
+		sum := 0.0
+		for high := set.high; high != 0; high &= high - 1 {
+			for low := set.low; low != 0; low &= low - 1 {
+				sum += weights[byte(bits.TrailingZeros16(high)<<4|bits.TrailingZeros16(low))]
+			}
+		}
+		rate *= sum
+	}
+	return rate
+}
+
+// byteWeights is a rough frequency of each byte in multilingual prose. It affects only speed.
+func byteWeights() (weights [256]float64) {
+	const byFrequency = " etaoinsrhldcumfpgwyb.,vk"
+	for c := range weights {
+		switch rank := strings.IndexByte(byFrequency, byte(c)); {
+		case rank >= 0:
+			weights[c] = 0.6 / float64(4+rank+rank*rank/8)
+		case c == 0xd0, c == 0xd1, c == 0xe3, 0x81 <= c && c <= 0x83:
+			weights[c] = 0.04
+		default:
+			weights[c] = 0.002
+		}
+	}
+	return weights
+}

@@ -1,0 +1,194 @@
+package inspect_test
+
+import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"pgregory.net/rapid"
+
+	"github.com/memsweep/memsweep/detectors"
+	"github.com/memsweep/memsweep/internal/fake"
+	"github.com/memsweep/memsweep/internal/inspect"
+	"github.com/memsweep/memsweep/internal/jsonwalk"
+)
+
+func quote(text string) string {
+	quoted, _ := json.Marshal(text)
+	return string(quoted)
+}
+
+func TestPathsAndPositions(t *testing.T) {
+	in, token := scanning(t), fake.New(1).Expand("ghp_«A36»")
+	for template, want := range map[string][]string{
+		`see T`:                                  {"source"},
+		`{"notes":["a","é\n",  "x\tT"]}`:         {"source.notes[2]"},
+		`[[],{"a":{}},{"b":"T","b":"\u00e9 T"}]`: {"source[2].b", "source[2].b"},
+		`{"T":1}`:                                {"source.T"},
+		`{"args":` + quote(`{"cmd":["\"T\""]}`) + `}`: {"source.args.cmd[0]"},
+		`{"a":"T"} {"b":"T"}`:                         {"source.a", "source.b"},
+		`{"a":"T", broken T`:                          {"source", "source"},
+		"{\"a\":\"\xff\\n T\"}":                       {"source.a"},
+	} {
+		value := strings.ReplaceAll(template, "T", token)
+		var fields []string
+		for _, h := range hitsIn(t, in, "source", value) {
+			fields = append(fields, strings.ReplaceAll(h.Field, token, "T"))
+			if value[h.Secret.Start:h.Secret.End] != token || string(h.Match.Value(h.Text)) != token {
+				t.Errorf("%s: the hit is not at the token", template)
+			}
+		}
+		if !slices.Equal(fields, want) {
+			t.Errorf("%s: got %q, want %q", template, fields, want)
+		}
+	}
+}
+
+func TestEscapedTokenInJSONIsWritePath(t *testing.T) {
+	for _, template := range []string{`{"a":"\u0067hp_«A36»"}`, `["redis:\/\/\u003a«A12»@cache"]`, quote(`{"a":"\u0041KIA«U16»"}`)} {
+		value := []byte(fake.New(1).Expand(template))
+		in := newInspector(t, detectors.Settings{}, inspect.Scope{})
+		if hits := hitsIn(t, in, "", string(value)); len(hits) != 1 || len(in.Screen(nil, value, []detectors.Span{{End: len(value)}})) != 1 {
+			t.Errorf("missed in %s", template)
+		}
+	}
+}
+
+func TestDecodedHitsPointAtTheOriginalBytes(t *testing.T) {
+	in, source := scanning(t), fake.New(1)
+	token := source.Expand("ghp_«A36»")
+	encode := func(form, text string) string { return source.Expand("«" + form + ":" + text + "»") }
+	for encoded, want := range map[string]string{
+		encode("b64", token):                               "base64",
+		encode("wide", token):                              "full-width",
+		token[:9] + "\u200b" + token[9:]:                   "zero-width",
+		"%67" + token[1:]:                                  "percent",
+		encode("b64", encode("b64", token)):                "base64+base64",
+		encode("b64", encode("b64", encode("b64", token))): "base64+base64+base64",
+	} {
+		value := "é " + encoded + " end"
+		hits := hitsIn(t, in, "", value)
+		if len(hits) != 1 {
+			t.Fatalf("%s: %d hits", want, len(hits))
+		}
+		h := hits[0]
+		got := fmt.Sprint(h.Match.Rule.Name, " ", h.Match.Tier, " ", h.Match.Encoding(), " ", h.Match.Sample(h.Text))
+		if got != "github-token loose "+want+" "+token[:6]+"…" || string(h.Match.Value(h.Text)) != token {
+			t.Errorf("%s: got %s", want, got)
+		}
+		if value[h.Span.Start:h.Span.End] != encoded {
+			t.Errorf("%s: points at %q", want, value[h.Span.Start:h.Span.End])
+		}
+	}
+}
+
+func TestBase64AtAnyAlignmentAndWrapping(t *testing.T) {
+	in := scanning(t)
+	rapid.Check(t, func(t *rapid.T) {
+		token := fake.New(rapid.Uint64().Draw(t, "seed")).Expand("ghp_«A36»")
+		plain := rapid.StringMatching(`([a-z]{1,9} |日本語 ){0,40}`).Draw(t, "before") + token + rapid.StringMatching(`( [a-z]{1,9}){0,9}`).Draw(t, "after")
+		encoding := rapid.SampledFrom([]*base64.Encoding{base64.StdEncoding, base64.RawURLEncoding}).Draw(t, "encoding")
+		encoded := encoding.EncodeToString([]byte(plain))
+		if joint := rapid.SampledFrom([]string{"", "\n", "\r\n", "\n    "}).Draw(t, "joint"); joint != "" {
+			encoded = string(bytes.Join(slices.Collect(slices.Chunk([]byte(encoded), 76)), []byte(joint)))
+		}
+		text := rapid.SampledFrom([]string{"", "a/", "id.", `x\n`, "data=", "cb/v1/"}).Draw(t, "lead") + encoded
+		if hits := in.Text(nil, "", []byte(text)); len(hits) != 1 || string(hits[0].Match.Value(hits[0].Text)) != token {
+			t.Fatalf("%d hits in %q", len(hits), text)
+		}
+	})
+}
+
+func TestLabelledFields(t *testing.T) {
+	in := scanning(t)
+	for field, want := range map[string]bool{"password": true, "db_password": true, "apiKey": true, "access_token": true, "senha": true,
+		"content": false, "key": false, "password_hash": false, "max_tokens": false, "match_key": false} {
+		hits := hitsIn(t, in, field, fake.New(1).Expand("«A30»7"))
+		if in.IsLabel(field) != want || len(hits) == 1 != want || want && hits[0].Match.Sample(hits[0].Text) != "…" {
+			t.Errorf("%s: %d hits", field, len(hits))
+		}
+	}
+}
+
+func TestPastALimitTheTextIsStillScanned(t *testing.T) {
+	in, token := scanning(t), fake.New(1).Expand("ghp_«A36»")
+	nest := func(depth int) string { return strings.Repeat("[", depth) + quote(token) + strings.Repeat("]", depth) }
+	embedded := token
+	for range inspect.MaxEmbedding + 2 {
+		embedded = quote(embedded)
+	}
+	for value, wantErr := range map[string]bool{nest(jsonwalk.MaxDepth): false, nest(jsonwalk.MaxDepth + 1): true, embedded: true} {
+		if hits, err := in.Value(nil, "", []byte(value)); len(hits) != 1 || (err != nil) != wantErr {
+			t.Errorf("%d bytes: %d hits, error %v", len(value), len(hits), err)
+		}
+	}
+}
+
+// checkInvariants holds for any input. The shortcuts must change no write-path verdict.
+func checkInvariants(t rapid.TB, scan, guard, walker *inspect.Inspector, value []byte) {
+	writePath := func(in *inspect.Inspector) (spans []detectors.Span) {
+		hits, _ := in.Value(nil, "f", value)
+		end := 0
+		for _, h := range hits {
+			if end > h.Span.Start || h.Span.Start > h.Secret.Start || h.Secret.Start > h.Secret.End || h.Secret.End > h.Span.End || h.Span.End > len(value) {
+				t.Fatalf("spans out of order after %d: %v %v", end, h.Span, h.Secret)
+			}
+			if m := h.Match; m.Tier == detectors.Loose && m.Rule.Rank < 0 && m.Start+m.Shown > m.Secret.Start {
+				t.Fatalf("the sample %q reaches into the secret", m.Sample(h.Text))
+			}
+			if end = h.Secret.End; h.Match.Tier == detectors.WritePath {
+				spans = append(spans, h.Secret)
+			}
+		}
+		if len(hits) > 0 && len(in.Screen(nil, value, []detectors.Span{{End: len(value)}})) == 0 {
+			t.Fatalf("screening passed over a value with hits")
+		}
+		return spans
+	}
+	want := writePath(walker)
+	if a, b := writePath(scan), writePath(guard); !slices.Equal(a, want) || !slices.Equal(b, want) {
+		t.Fatalf("scan %v, guard %v, full walk %v", a, b, want)
+	}
+}
+
+func threeInspectors(t testing.TB) (scan, guard, walker *inspect.Inspector) {
+	// An added rule turns the shortcuts off.
+	idle := detectors.Rule{Name: "idle", Tier: detectors.PII}
+	return scanning(t), newInspector(t, detectors.Settings{}, inspect.Scope{}),
+		newInspector(t, detectors.Settings{}, inspect.Scope{Loose: true, Extra: []detectors.Rule{idle}})
+}
+
+func TestShortcutsChangeNoVerdict(t *testing.T) {
+	scan, guard, walker := threeInspectors(t)
+	pieces := slices.Concat(awkward, []string{"\n", "\t", "\b", "\f", " ", "_", "/", "@h", ":", "x", "«A8»", "«A61»", "'", "…"})
+	for _, c := range loadCases(t) {
+		pieces = append(pieces, c.Text)
+	}
+	piece := rapid.OneOf(rapid.SampledFrom(pieces), rapid.SampledFrom(pieces[:len(awkward)+14]),
+		rapid.SampledFrom([]string{"ghp_«A36»", "AKIA«U16»", "cio«A32»", "s://u«:»«A8»", "«JWT»"}))
+	rapid.Check(t, func(t *rapid.T) {
+		value := fake.New(1).Expand(strings.Join(rapid.SliceOfN(piece, 1, 5).Draw(t, "pieces"), ""))
+		for range 3 {
+			checkInvariants(t, scan, guard, walker, []byte(value))
+			value = `{"k":` + quote(value) + `}`
+		}
+	})
+}
+
+func FuzzValue(f *testing.F) {
+	scan, guard, walker := threeInspectors(f)
+	for i, c := range loadCases(f) {
+		f.Add([]byte(fake.New(1).Expand(c.Text)), i%2 == 0)
+	}
+	f.Fuzz(func(t *testing.T, value []byte, asJSON bool) {
+		if asJSON {
+			value = []byte("[" + quote(string(value)) + "]")
+		}
+		checkInvariants(t, scan, guard, walker, value)
+		scan.Mask(string(value))
+	})
+}
