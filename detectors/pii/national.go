@@ -83,7 +83,7 @@ func checkCNPJ(dst []detectors.Match, text []byte, at int) ([]detectors.Match, i
 			c, lowerCase = c&^0x20, true
 		}
 		chars[i], start = c, previous
-		if c, previous = before(text, start); c == separatorsBefore[i] && c != ' ' {
+		if c, previous = before(text, start); c == separatorsBefore[i] && c != ' ' && (c != '.' || form == distinct) {
 			start = previous
 			if c == '/' {
 				form = distinct
