@@ -12,6 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const magic = "SQLite format 3\x00"
+
 // The bytes that SQLite locks, as its file format fixes them.
 const (
 	reservedByte = 1<<30 + 1
@@ -142,7 +144,7 @@ func (s *stamp) usesWAL() bool { return s.header[19] == 2 || s.walSize > 0 }
 
 // checkHeader must pass before SQLite sees the file: beside an empty one, it deletes the side files.
 func (s *stamp) checkHeader() error {
-	switch head := s.header[:min(s.size, int64(HeaderSize))]; {
+	switch head := s.header[:min(s.size, int64(len(magic)))]; {
 	case s.size == 0:
 		return errEmpty
 	case string(head) != magic[:len(head)]:

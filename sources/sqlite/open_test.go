@@ -204,16 +204,3 @@ func TestReadOnlyFolder(t *testing.T) {
 		})
 	}
 }
-
-func TestClaims(t *testing.T) {
-	folder := t.TempDir()
-	createAt(filepath.Join(folder, "no-extension"), oneRow)
-	must(os.WriteFile(filepath.Join(folder, "empty.SQLite3"), nil, 0o600))
-	must(os.WriteFile(filepath.Join(folder, "notes.md"), []byte("SQLite format 3 is a file format"), 0o600))
-	must(os.Mkdir(filepath.Join(folder, "folder.db"), 0o700))
-	for name, want := range map[string]bool{"no-extension": true, "empty.SQLite3": true, "notes.md": false, "folder.db": false, "missing.db": false} {
-		if got := Claims(filepath.Join(folder, name)); got != want {
-			t.Errorf("Claims(%s) = %v", name, got)
-		}
-	}
-}

@@ -36,15 +36,16 @@ func (t *table) start(c *conn, condition string, extra []string) error {
 	if condition != "" {
 		sql += " WHERE " + condition
 	}
-	for i, key := range t.order {
-		separator := ", "
-		if i == 0 {
-			separator = " ORDER BY "
-		}
-		sql += separator + column(key.name) + " COLLATE " + key.collation
+	var order []string
+	for _, key := range t.order {
+		term := column(key.name) + " COLLATE " + key.collation
 		if key.descending {
-			sql += " DESC"
+			term += " DESC"
 		}
+		order = append(order, term)
+	}
+	if len(order) > 0 {
+		sql += " ORDER BY " + strings.Join(order, ", ")
 	}
 	return c.start(sql)
 }

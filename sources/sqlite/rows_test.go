@@ -146,11 +146,11 @@ func TestVirtualTables(t *testing.T) {
 		"outer_data": "Memories: id block", "outer_content": ": body rowid", "bare_segments": "bare: blockid block",
 	} {
 		table := sink.read(t, name).table
-		got := table.IndexOf + ":"
+		words := []string{table.IndexOf + ":"}
 		for _, column := range table.Columns {
-			got += " " + column.Name
+			words = append(words, column.Name)
 		}
-		if got != want {
+		if got := strings.Join(words, " "); got != want {
 			t.Errorf("%s is %q, want %q", name, got, want)
 		}
 	}
