@@ -122,7 +122,8 @@ type Selection struct {
 func (s Selection) Width() int { return len(s.Columns) + len(s.Lookups) }
 
 // Lookup asks for the column Value of the row of Table whose column Key equals this row's column
-// Via. A source that cannot follow it delivers a null cell.
+// Via. A Via of "table.value" names an earlier lookup instead.
+// A source that cannot follow it delivers a null cell.
 type Lookup struct {
 	Via, Table, Key, Value string
 }

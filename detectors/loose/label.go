@@ -102,6 +102,8 @@ func keywordKind(text []byte, keyword detectors.Span) kind {
 func (l *label) announces(text []byte) bool {
 	before, fused := qualifier(text, l.keyword.Start)
 	switch {
+	case l.keyword.End-l.keyword.Start <= len("pwd") && !isAmidText(text, l.keyword.Start):
+		return false
 	case l.kind == shortPassword && fused:
 		return lex.Words(" db pg user admin root smtp ssh ").Has(before) // Not bypass or compass.
 	case lex.Is(text, l.Start, "PASS:"):

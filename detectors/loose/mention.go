@@ -33,7 +33,7 @@ func matchPasswordMention(dst []detectors.Match, text []byte, at int) ([]detecto
 	admits := isMentionedPassword
 	if subject.End-subject.Start <= len("pwd") {
 		admits = func(text []byte, v value, how link) bool {
-			return how >= adjacent && looksChosen(v.Of(text)) && isMentionedPassword(text, v, how)
+			return how >= adjacent && looksChosen(v.Of(text)) && isAmidText(text, at) && isMentionedPassword(text, v, how)
 		}
 	}
 	v, read := valueAfter(text, subject.End, admits)

@@ -3,6 +3,7 @@ package loose
 import (
 	"bytes"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/memsweep/memsweep/detectors"
 	"github.com/memsweep/memsweep/detectors/internal/lex"
@@ -107,7 +108,7 @@ func unquotedChar(text []byte, at int) int {
 		return 0
 	case lex.Is(text, at, "…"):
 		return len("…")
-	case 0xc3 <= c && c <= 0xd1 && lex.Wide.At(text, at+1):
+	case 0xc3 <= c && c <= 0xd1 && !utf8.RuneStart(lex.Byte(text, at+1)):
 		return 2 // Accented Latin, Greek and Cyrillic letters.
 	case lex.Graphic.Has(c):
 		return 1
@@ -127,6 +128,24 @@ func trimPunctuation(v []byte) []byte {
 		v = v[:len(v)-1]
 	}
 	return v
+}
+
+// isAmidText reports whether the bytes around an offset are text. In binary data, such as an
+// embedding, a label of two or three letters turns up by chance.
+func isAmidText(text []byte, at int) bool {
+	const reach = 16
+	start := max(0, at-reach)
+	for skipped := 1; skipped < utf8.UTFMax && !utf8.RuneStart(text[start]); skipped++ {
+		start++
+	}
+	for start < min(len(text), at+reach) {
+		r, size := utf8.DecodeRune(text[start:])
+		if r == utf8.RuneError && size == 1 || r < '\t' {
+			return false
+		}
+		start += size
+	}
+	return true
 }
 
 // skipBlanks passes spaces, also those that are written out or wide.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -111,6 +112,14 @@ func TestLabelledFields(t *testing.T) {
 		if in.IsLabel(field) != want || len(hits) == 1 != want || want && hits[0].Match.Sample(hits[0].Text) != "…" {
 			t.Errorf("%s: %d hits", field, len(hits))
 		}
+	}
+}
+
+func TestRandomBytesHaveNoFinding(t *testing.T) {
+	data := make([]byte, 16<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
+	for _, h := range scanning(t).Text(nil, "", data) {
+		t.Errorf("%s: %q", h.Match.Rule.Name, h.Span.Of(data))
 	}
 }
 

@@ -1,0 +1,62 @@
+PREFIX ?= /usr/local
+COMMANDS := scan-secrets import-check mcp-guard
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+BUILD := go build -ldflags '-X github.com/memsweep/memsweep/internal/cli.version=$(VERSION)'
+ARCHIVE := memsweep-$(or $(VERSION),source)-$(shell go env GOOS)-$(shell go env GOARCH)
+SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
+
+.PHONY: build demo test race lint fuzz bench rules install dist clean
+
+# Only SQLite needs cgo. Without it the other two commands are static and start sooner.
+build:
+	$(BUILD) -o bin/ ./cmd/scan-secrets
+	CGO_ENABLED=0 $(BUILD) -o bin/ ./cmd/import-check ./cmd/mcp-guard
+
+demo: build
+	@mkdir -p build/demo
+	@go run ./internal/tools/demo build/demo/memory.db
+	bin/scan-secrets --fail-on never build/demo/memory.db -o build/demo/report.md -o build/demo/report.json -o build/demo/report.csv
+
+test:
+	go test ./...
+
+race:
+	go test -race ./...
+
+lint:
+	golangci-lint run ./...
+	go vet ./...
+
+FUZZTIME ?= 1m
+fuzz:
+	@set -e; git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ target; do \
+		echo "$$target in $$(dirname $$file)"; \
+		go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME); \
+	done
+
+bench: build
+	go run ./internal/tools/bench $(BENCHFLAGS)
+
+rules: build
+	bin/scan-secrets detectors --format markdown > docs/rules.md
+
+install: build
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 $(addprefix bin/,$(COMMANDS)) '$(DESTDIR)$(PREFIX)/bin'
+	@set -e; share='$(DESTDIR)$(PREFIX)/share'; \
+	install -d "$$share/bash-completion/completions" "$$share/zsh/site-functions" "$$share/fish/vendor_completions.d"; \
+	for command in $(COMMANDS); do \
+		bin/$$command completion bash > "$$share/bash-completion/completions/$$command"; \
+		bin/$$command completion zsh > "$$share/zsh/site-functions/_$$command"; \
+		bin/$$command completion fish > "$$share/fish/vendor_completions.d/$$command.fish"; \
+	done
+
+dist:
+	rm -rf dist
+	$(MAKE) install DESTDIR= PREFIX=dist/$(ARCHIVE)
+	cp -R README.md ARCHITECTURE.md CHANGELOG.md LICENSE docs examples dist/$(ARCHIVE)
+	cd dist/$(ARCHIVE) && $(SHA256) bin/* > SHA256SUMS
+	cd dist && tar -czf $(ARCHIVE).tar.gz $(ARCHIVE) && rm -r $(ARCHIVE) && $(SHA256) $(ARCHIVE).tar.gz > SHA256SUMS
+
+clean:
+	rm -rf bin build dist
