@@ -23,7 +23,8 @@ type fragmentScanner struct {
 	scratch []byte
 }
 
-var fragmentMarks = [256]bool{'"': true, '\'': true, '{': true, '[': true, ':': true}
+// fragmentMarks can start a fragment.
+var fragmentMarks = byteSet{'"': 1, '\'': 1, '{': 1, '[': 1}
 
 // fragments cuts up l.text[start:end].
 func (p *parser) fragments(l *layer, start, end int) error {
@@ -31,9 +32,7 @@ func (p *parser) fragments(l *layer, start, end int) error {
 	s := fragmentScanner{leafVisitor: leafVisitor{parser: p, layer: l}, text: l.text[:end], prose: start, path: outermost[:]}
 	for at := start; at < end; {
 		if len(s.path) == 1 && s.path[0].Index == 0 {
-			for at < end && !fragmentMarks[s.text[at]] {
-				at++
-			}
+			at = skipTo(&fragmentMarks, s.text, at)
 		}
 		if at < end {
 			at = s.step(at)
@@ -228,13 +227,4 @@ func (s *fragmentScanner) next(at int) byte {
 		}
 	}
 	return 0
-}
-
-func isOneOf(c byte, set string) bool {
-	for i := range len(set) {
-		if set[i] == c {
-			return true
-		}
-	}
-	return false
 }

@@ -29,7 +29,7 @@ func (p *parser) wholeJSON(l *layer, must bool) (bool, error) {
 		return false, fmt.Errorf("the data cannot be masked: %w", err)
 	}
 	if err != nil || scalarInRow {
-		l.pieces, l.inner = l.pieces[:0], nil
+		*l = layer{text: l.text}
 		return false, nil
 	}
 	return true, nil

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/memsweep/memsweep/detectors"
@@ -13,6 +14,8 @@ type layer struct {
 	text   []byte
 	pieces []piece
 	inner  []*layer
+	// fields counts the pieces that are under one.
+	fields int
 }
 
 // piece is a range of a layer: a JSON leaf, a cell or a stretch of prose.
@@ -55,7 +58,7 @@ func (l *layer) value(p *piece) []byte {
 // parser cuts up the parts of one call.
 type parser struct {
 	classifier
-	leaves int
+	leaves, fieldValues int
 }
 
 // parse cuts up a text and the layers inside it. With isJSON the text must be JSON.
@@ -67,6 +70,7 @@ func (p *parser) parse(l *layer, isJSON bool, depth int) error {
 	if err == nil && !parsed {
 		err = p.mixedText(l)
 	}
+	p.fieldValues += l.fields
 	if p.leaves += len(l.pieces); err == nil && p.leaves > MaxLeaves {
 		err = ErrTooLarge
 	}
@@ -85,8 +89,17 @@ func (p *parser) parse(l *layer, isJSON bool, depth int) error {
 
 // add appends the piece that starts at an offset. It is written as raw and stands for text.
 func (l *layer) add(start int, raw, text []byte, as role, under field) {
+	const sampleSize = 256
 	if len(raw) == 0 || len(l.pieces) > MaxLeaves {
 		return
+	}
+	if len(l.pieces) == cap(l.pieces) && len(l.pieces) >= sampleSize {
+		// The rest of the text is probably as dense as its start.
+		expected := len(l.pieces) * (len(l.text) - start) / max(start, 1)
+		l.pieces = slices.Grow(l.pieces, min(expected+expected/8, 64*len(l.pieces), MaxLeaves))
+	}
+	if under.kind != 0 {
+		l.fields++
 	}
 	added := piece{start: int32(start), end: int32(start + len(raw)), role: as, field: under}
 	escaped := len(text) != len(raw)

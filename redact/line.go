@@ -16,8 +16,8 @@ func isShortPhrase(text []byte) bool {
 }
 
 func isColumnName(text []byte) bool {
-	return len(text) > 0 && isShortPhrase(text) && bytes.ContainsFunc(text, isNameRune) && !isCode(text) &&
-		!bytes.ContainsAny(text, `@"`) && !isOneOf(text[len(text)-1], "!:") && (text[len(text)-1] != '.' || isShortName(text))
+	return len(text) > 0 && isShortPhrase(text) && !isOneOf(text[len(text)-1], "!:") && (text[len(text)-1] != '.' || isShortName(text)) &&
+		bytes.ContainsFunc(text, isNameRune) && !isCode(text) && bytes.IndexByte(text, '@') < 0 && bytes.IndexByte(text, '"') < 0
 }
 
 func isNameRune(r rune) bool { return unicode.IsLetter(r) || r == '〒' }
@@ -28,8 +28,10 @@ func isShortName(text []byte) bool {
 	return text[len(text)-1] == '.' && len(word) <= len("Tel.") && bytes.Count(text, []byte(" ")) < 4
 }
 
+var codeMarks = byteSet{'{': 1, '}': 1, '=': 1}
+
 func isCode(text []byte) bool {
-	return bytes.ContainsAny(text, "{}=") || bytes.Count(text, []byte("(")) != bytes.Count(text, []byte(")"))
+	return skipTo(&codeMarks, text, 0) < len(text) || bytes.Count(text, []byte("(")) != bytes.Count(text, []byte(")"))
 }
 
 func isSentence(line []byte) bool {

@@ -80,10 +80,11 @@ func (v *Vault) maskAll(parts []Part, lender *Vault) (Counts, error) {
 
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	m := masker{Vault: v, lender: lender}
+	m := masker{Vault: v, lender: lender, learnt: make([]int32, 0, with.fieldValues)}
 	for _, name := range with.kinds {
 		m.fieldKinds = append(m.fieldKinds, v.kind(name))
 	}
+	v.reserve(min(with.fieldValues, v.valueRoom))
 	before := len(v.entries)
 	edits := m.run(layers, parts)
 	counts := v.takeCounts()

@@ -38,7 +38,7 @@ func (m *masker) run(layers []layer, parts []Part) [][]edit {
 	}
 	edits := make([][]edit, len(layers))
 	for i := range layers {
-		m.edits = make([]edit, 0, min(len(m.learnt), len(layers[i].pieces)))
+		m.edits = make([]edit, 0, layers[i].fields*3/2)
 		m.noKnown = parts[i].NoKnown
 		m.mask(&layers[i], `"`)
 		edits[i] = m.edits

@@ -135,4 +135,16 @@ func splitWords(key string) (words []string) {
 	return words
 }
 
-func listed(list, word string) bool { return word != "" && strings.Contains(list, " "+word+" ") }
+func listed(list, word string) bool {
+	for word != "" {
+		at := strings.Index(list, word)
+		if at < 0 {
+			break
+		}
+		if at > 0 && list[at-1] == ' ' && strings.HasPrefix(list[at+len(word):], " ") {
+			return true
+		}
+		list = list[at+len(word):]
+	}
+	return false
+}

@@ -66,13 +66,13 @@ func (m *masker) detect(text []byte, p *piece) {
 func (m *masker) recall(from *Vault, text []byte, p *piece) {
 	// One kanji can be a whole name, and a long value is not indexed. Either counts if it is all.
 	if len(text) > longestRecurring || len(text) == 3 && utf8.RuneCount(text) == 1 && text[0] >= 0xe4 {
-		if id, known := from.byValue[string(text)]; known {
+		if id := from.find(text); id >= 0 {
 			m.addKnown(from, id, detectors.Span{End: len(text)})
 			return
 		}
 	}
 	for at := 0; ; {
-		start, end, id := from.words.next(text, at, from.byValue)
+		start, end, id := from.words.next(text, at, &from.valueTable)
 		if id < 0 {
 			return
 		}
@@ -81,7 +81,7 @@ func (m *masker) recall(from *Vault, text []byte, p *piece) {
 		if !isSchema && (!p.is(jsonNumber) || start == 0) {
 			m.addKnown(from, id, detectors.Span{Start: start, End: end})
 		}
-		_, at = hashToken(0, text, start) // Another value may start inside this one and end after it.
+		at = start + 1 // Another value may start inside this one and end after it.
 	}
 }
 

@@ -88,9 +88,12 @@ func (p *parser) readHeader(text []byte, at int, delimiter byte, leastNames int)
 		} else if len(title) > 0 {
 			odd++
 		}
+		if odd > 0 && spaced && i > 0 {
+			return nil
+		}
 	}
 	// Forms have questions for names and pivot tables have years, but a sentence has no such excuse.
-	if line := text[at:reader.Offset]; names == 0 || names+odd < leastNames || odd > 0 && (spaced || isCode(line)) || spaced && isEnumeration(line) {
+	if line := text[at:reader.Offset]; names == 0 || names+odd < leastNames || odd > 0 && isCode(line) || spaced && isEnumeration(line) {
 		return nil
 	}
 	var columns []field

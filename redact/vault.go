@@ -2,6 +2,7 @@ package redact
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
 	"sync"
 )
@@ -23,11 +24,10 @@ type Vault struct {
 	redactor *Redactor
 	numbers  Numbers
 
-	mu      sync.Mutex
-	entries []entry
-	byValue map[string]int32
-	kinds   map[string]*kind
-	words   wordIndex
+	mu sync.Mutex
+	valueTable
+	kinds map[string]*kind
+	words wordIndex
 	// valueRoom and byteRoom are what is left of the limits.
 	valueRoom, byteRoom int
 }
@@ -55,7 +55,7 @@ type kind struct {
 // NewVault returns an empty vault. With nil numbers, each kind counts from 1.
 func (r *Redactor) NewVault(numbers Numbers) *Vault {
 	return &Vault{
-		redactor: r, numbers: numbers, byValue: map[string]int32{}, kinds: map[string]*kind{},
+		redactor: r, numbers: numbers, valueTable: valueTable{seed: maphash.MakeSeed()}, kinds: map[string]*kind{},
 		valueRoom: MaxValues, byteRoom: MaxValueBytes,
 	}
 }
@@ -74,17 +74,15 @@ func (v *Vault) kind(name string) *kind {
 
 // keep returns the entry of a value, and adds one of the kind if the value is new.
 func (v *Vault) keep(value []byte, of *kind) (int32, error) {
-	if id, known := v.byValue[string(value)]; known {
+	id, hash := v.probe(value)
+	if id >= 0 {
 		return id, nil
 	}
 	if v.valueRoom == 0 || v.byteRoom < len(value) {
 		return 0, ErrVaultFull
 	}
 	v.valueRoom, v.byteRoom = v.valueRoom-1, v.byteRoom-len(value)
-	id := int32(len(v.entries))
-	v.entries = append(v.entries, entry{value: string(value), kind: of})
-	v.byValue[v.entries[id].value] = id
-	return id, nil
+	return v.add(entry{value: string(value), kind: of}, hash), nil
 }
 
 // issue gives an entry its placeholder, unless it has one.
@@ -123,12 +121,11 @@ func (v *Vault) forget(from int) {
 		return
 	}
 	for _, e := range v.entries[from:] {
-		delete(v.byValue, e.value)
 		v.valueRoom, v.byteRoom = v.valueRoom+1, v.byteRoom+len(e.value)
 	}
-	v.entries = slices.Clone(v.entries[:from])
+	v.truncate(from)
 	for _, of := range v.kinds {
 		of.issued = slices.DeleteFunc(of.issued, func(id int32) bool { return int(id) >= from })
 	}
-	v.words.rebuild(v.entries)
+	v.words.rebuild(v.entries, len(v.words.slots))
 }

@@ -1,46 +1,44 @@
 package redact
 
 import (
-	"bytes"
+	"encoding/binary"
 	"math/bits"
 	"unicode"
 	"unicode/utf8"
-	"unsafe"
 )
-
-// longestRecurring bounds the work at each word of a text. A longer value is masked again only
-// where it is a whole string or cell.
-const longestRecurring = 256
-
-// wordIndex finds the values of a vault where they stand as whole words, at a cost that does not
-// grow with their number. A value is read as tokens: a word, or any other character. A Bloom
-// filter holds the hash of each run of tokens that opens a value, so a search gives up on most
-// words after one look, and only the vault's own map confirms a match.
-type wordIndex struct {
-	opens  [256]bool
-	filter []uint64
-	marks  int
-}
 
 const (
-	hashSeed, hashFactor = 0xcbf29ce484222325, 0x9e3779b97f4a7c15
-	// wholeValue tells the hash of a value from that of the same text as the start of a longer one.
-	wholeValue = 0x5555555555555555
-	// marksPerWord keeps false hits near one in a hundred.
-	marksPerWord = 3
+	// longestRecurring bounds the work at each word of a text. A longer value is masked again only
+	// where it is a whole string or cell.
+	longestRecurring = 4 * lengthBits
+	// A value is filed under its first longStem bytes, which are two kanji, or else under shortStem.
+	longStem, shortStem = 6, 2
+	// A slot has a bit for each length modulo lengthBits, and hasLong if one is above that.
+	lengthBits, hasLong = 63, 1 << 63
 )
 
-// add indexes a value. The entries are needed in case the filter has to grow.
+// wordIndex finds the values of a vault where they stand as whole words, at a cost that does not
+// grow with their number. It maps the first bytes of a word to the lengths of the values that may
+// start so, which leaves the vault's own table very few candidates to confirm.
+type wordIndex struct {
+	opens byteSet
+	slots []uint64
+	used  int
+	// hasShort says that some value is shorter than longStem.
+	hasShort bool
+}
+
+// add indexes a value. The entries are needed in case the index has to grow.
 func (w *wordIndex) add(value string, entries []entry) {
-	if w.marks >= marksPerWord*len(w.filter) {
-		w.rebuild(entries)
+	const smallest, slotsPerStem = 256, 4
+	if slotsPerStem*w.used >= len(w.slots) {
+		w.rebuild(entries, max(4*len(w.slots), smallest))
 	}
 	w.insert(value)
 }
 
-func (w *wordIndex) rebuild(entries []entry) {
-	const smallest = 256
-	*w = wordIndex{filter: make([]uint64, 1<<bits.Len(uint(max(w.marks, smallest))))}
+func (w *wordIndex) rebuild(entries []entry, slots int) {
+	*w = wordIndex{slots: make([]uint64, slots)}
 	for i := range entries {
 		if entries[i].recurs {
 			w.insert(entries[i].value)
@@ -49,91 +47,91 @@ func (w *wordIndex) rebuild(entries []entry) {
 }
 
 func (w *wordIndex) insert(value string) {
-	text := unsafe.Slice(unsafe.StringData(value), len(value))
-	w.opens[text[0]] = true
-	hash := uint64(hashSeed)
-	for at := 0; at < len(text); w.marks++ {
-		hash, at = hashToken(hash, text, at)
-		slot, mask := w.slot(hash)
-		if at == len(text) {
-			mask |= maskOf(hash ^ wholeValue)
-		}
-		*slot |= mask
+	var head [8]byte
+	stem := longStem
+	if copy(head[:], value) < longStem {
+		stem, w.hasShort = shortStem, true
 	}
+	slot := w.slot(binary.LittleEndian.Uint64(head[:]), stem)
+	if *slot == 0 {
+		w.used++
+	}
+	*slot |= 1 << ((len(value) - 1) % lengthBits)
+	if len(value) > lengthBits {
+		*slot |= hasLong
+	}
+	w.opens[value[0]] = 1
 }
 
-func (w *wordIndex) slot(hash uint64) (*uint64, uint64) {
-	return &w.filter[int(hash>>32)&(len(w.filter)-1)], maskOf(hash)
+func (w *wordIndex) slot(head uint64, stem int) *uint64 {
+	hash := head << (64 - 8*stem) >> (64 - 8*stem) * 0x9e3779b97f4a7c15
+	return &w.slots[hash>>bits.LeadingZeros64(uint64(len(w.slots)-1))]
 }
-
-func maskOf(hash uint64) uint64 { return 1<<(hash>>58) | 1<<(hash>>26&63) }
 
 // next returns the first and longest value in text from an offset on, or an id of -1.
-func (w *wordIndex) next(text []byte, at int, values map[string]int32) (start, end int, id int32) {
-	for w.marks > 0 {
-		for at < len(text) && !w.opens[text[at]] {
-			at++
-		}
-		if at == len(text) {
+func (w *wordIndex) next(text []byte, at int, values *valueTable) (start, end int, id int32) {
+	for ; w.used > 0; at++ {
+		if at = skipTo(&w.opens, text, at); at == len(text) {
 			break
 		}
-		hash, first := hashToken(hashSeed, text, at)
-		if slot, mask := w.slot(hash); *slot&mask == mask && startsToken(text, at) {
-			if end, id = w.longest(text[:min(at+longestRecurring+utf8.UTFMax, len(text))], at, first, hash, values); id >= 0 {
+		if at > 0 && isWordByte(text[at]) && isWordByte(text[at-1]) && (at == 1 || text[at-2] != '\\') {
+			continue
+		}
+		head := headAt(text, at)
+		lengths := *w.slot(head, longStem)
+		if w.hasShort {
+			lengths |= *w.slot(head, shortStem) & (1<<(longStem-1) - 1)
+		}
+		if lengths != 0 && startsWord(text, at) {
+			if end, id = longestAt(text, at, lengths, values); id >= 0 {
 				return at, end, id
 			}
 		}
-		if at+1 < first && at > 0 && text[at-1] == '\\' {
-			first = at + 1 // The n of \n is no part of the word after it.
-		}
-		at = first
 	}
 	return 0, 0, -1
 }
 
-// longest follows the tokens from start, of which the first ends at an offset and has a hash.
-func (w *wordIndex) longest(text []byte, start, at int, hash uint64, values map[string]int32) (end int, id int32) {
-	for id = -1; at-start <= longestRecurring; hash, at = hashToken(hash, text, at) {
-		slot, mask := w.slot(hash)
-		if *slot&mask != mask {
-			break
-		}
-		if whole := maskOf(hash ^ wholeValue); *slot&whole == whole {
-			if found, known := values[string(text[start:at])]; known {
-				end, id = at, found
+func headAt(text []byte, at int) uint64 {
+	if at+8 <= len(text) {
+		return binary.LittleEndian.Uint64(text[at:])
+	}
+	var padded [8]byte
+	copy(padded[:], text[at:])
+	return binary.LittleEndian.Uint64(padded[:])
+}
+
+func longestAt(text []byte, start int, lengths uint64, values *valueTable) (end int, id int32) {
+	base := 0
+	if lengths&hasLong != 0 {
+		base = longestRecurring - lengthBits
+	}
+	for ; base >= 0; base -= lengthBits {
+		for rest := lengths &^ hasLong; rest != 0; rest &^= 1 << (bits.Len64(rest) - 1) {
+			if end = start + base + bits.Len64(rest); end <= len(text) && isBoundary(text, end) {
+				if id = values.find(text[start:end]); id >= 0 && values.entries[id].recurs {
+					return end, id
+				}
 			}
 		}
-		if at == len(text) {
-			break
-		}
 	}
-	return end, id
+	return 0, -1
 }
 
-// hashToken extends a hash by the token at an offset, and returns the token's end.
-func hashToken(hash uint64, text []byte, at int) (uint64, int) {
-	class := alone
-	for end := at; ; {
-		for ; end < len(text) && isWordByte(text[end]) && (end == at || class == alphabetic); end++ {
-			hash, class = hash*33+uint64(text[end]), alphabetic
-		}
-		if end == len(text) || end > at && text[end] < utf8.RuneSelf {
-			return hash * hashFactor, end
-		}
-		r, size := utf8.DecodeRune(text[end:])
-		own := classOf(r)
-		if end > at && (own != class || own == alone) {
-			return hash * hashFactor, end
-		}
-		hash, class, end = hash*33+uint64(r), own, end+size
-	}
+// startsWord also sees a word start after the n of a logged "\n".
+func startsWord(text []byte, at int) bool {
+	return isBoundary(text, at) || at > 1 && text[at-2] == '\\' && isOneOf(text[at-1], "nrt")
 }
 
-func startsToken(text []byte, at int) bool {
+func isBoundary(text []byte, at int) bool {
+	if at == 0 || at == len(text) {
+		return true
+	}
+	if text[at]|text[at-1] < utf8.RuneSelf {
+		return !isWordByte(text[at]) || !isWordByte(text[at-1])
+	}
 	previous, _ := utf8.DecodeLastRune(text[:at])
 	own, _ := utf8.DecodeRune(text[at:])
-	escaped := at > 1 && text[at-2] == '\\' && isOneOf(text[at-1], "nrt")
-	return classOf(own) == alone || classOf(previous) != classOf(own) || escaped
+	return utf8.RuneStart(text[at]) && (classOf(own) == alone || classOf(previous) != classOf(own))
 }
 
 // runeClass says which characters join into one word.
@@ -159,64 +157,4 @@ func classOf(r rune) runeClass {
 		return alphabetic
 	}
 	return alone
-}
-
-func isWordByte(c byte) bool { return (c|0x20)-'a' < 26 || c-'0' < 10 }
-
-// isTelling reports whether a value says enough to be masked wherever it recurs. A floor's "3" or
-// an "N/A" does not, nor does the "home" of {"address": {"type": "home"}}.
-func isTelling(value []byte, isDetail bool) bool {
-	const leastDigits, longestStandIn = 6, len("not applicable")
-	letters, digits, lower := 0, 0, 0
-	for _, r := range string(value) {
-		switch {
-		case unicode.IsDigit(r):
-			digits++
-		case unicode.IsLower(r):
-			lower++
-			fallthrough
-		case unicode.IsLetter(r):
-			letters++
-		}
-	}
-	switch {
-	case len(value) > longestRecurring:
-		return false
-	case letters < 2:
-		return digits >= leastDigits
-	case digits == 0 && lower == letters && (isDetail || letters < 3), isDetail && len(value) <= len("USA") && lower == 0:
-		return false
-	}
-	var room [longestStandIn]byte
-	if len(value) > len(room) {
-		return true
-	}
-	switch string(toLower(room[:0], value)) {
-	case "n/a", "na", "nan", "null", "nil", "none", "true", "false", "yes", "no", "unknown", "undefined", "not applicable", "tbd",
-		"なし", "不明", "未登録", "nenhum":
-		return false
-	}
-	return true
-}
-
-func toLower(dst, text []byte) []byte {
-	for _, c := range text {
-		if 'A' <= c && c <= 'Z' {
-			c |= 0x20
-		}
-		dst = append(dst, c)
-	}
-	return dst
-}
-
-// unspaced returns a Japanese name as running text spells it, or nil: 山田 花子 gives 山田花子.
-func unspaced(value []byte) []byte {
-	first, _ := utf8.DecodeRune(value)
-	if first < 'ぁ' || !unicode.IsLetter(first) {
-		return nil
-	}
-	if parts := bytes.Fields(value); len(parts) == 2 {
-		return bytes.Join(parts, nil)
-	}
-	return nil
 }

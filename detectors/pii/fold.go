@@ -62,6 +62,20 @@ func fold(r rune, size int) byte {
 	return symbol
 }
 
+// mayFoldToASCII rules out kanji and kana by their first bytes, without decoding them.
+func mayFoldToASCII(text []byte) bool {
+	return text[0] == 0xc2 || text[0] == 0xe2 || text[0] == 0xef ||
+		text[0] == 0xe3 && len(text) > 2 && (text[2] == "　"[2] || text[2] == "ー"[2])
+}
+
+func followsDigit(text []byte, i int) bool {
+	if i >= len("０") && text[i-len("０")] == "０"[0] {
+		c, _ := beforeWide(text, i)
+		return isDigit(c)
+	}
+	return i > 0 && isDigit(text[i-1])
+}
+
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
 func isLetter(c byte) bool { return isUpper(c &^ 0x20) }

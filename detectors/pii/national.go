@@ -1,6 +1,8 @@
 package pii
 
 import (
+	"bytes"
+
 	"github.com/memsweep/memsweep/detectors"
 )
 
@@ -69,6 +71,14 @@ func findCPF(n number) detectors.Span {
 func checkCNPJ(dst []detectors.Match, text []byte, at int) ([]detectors.Match, int) {
 	const separatorsBefore = "  .  .  /   - "
 	end := at
+	for end < len(text) && isDigit(text[end]) {
+		end++
+	}
+	// Most numbers are too short to end one, or have a space where its first characters would be.
+	if end > at && (end == len(text) || text[end] != "０"[0]) &&
+		(end < len(separatorsBefore) || end == at+1 && !followsDigit(text, at) || bytes.IndexByte(text[end-len(separatorsBefore):end], ' ') >= 0) {
+		return dst, end
+	}
 	for c, next := after(text, end); isDigit(c); c, next = after(text, end) {
 		end = next
 	}

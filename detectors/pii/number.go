@@ -1,6 +1,8 @@
 package pii
 
 import (
+	"unicode/utf8"
+
 	"github.com/memsweep/memsweep/detectors"
 )
 
@@ -34,7 +36,7 @@ func numberProbe(least int, find func(number) detectors.Span) detectors.Probe {
 		if end, enough := measure(text, at, least); !enough {
 			return dst, end
 		}
-		if c, _ := before(text, at); isDigit(c) {
+		if followsDigit(text, at) {
 			return dst, at
 		}
 		n := number{text: text, start: at}
@@ -48,14 +50,14 @@ func numberProbe(least int, find func(number) detectors.Span) detectors.Probe {
 	})
 }
 
-// measure quickly rules out most numbers: those that end, in ASCII, with too few digits.
+// measure quickly rules out most numbers: those that plainly end with too few digits.
 func measure(text []byte, at, least int) (end int, enough bool) {
 	for gap := 0; at < len(text) && least > 0; at++ {
 		switch c := text[at]; {
 		case isDigit(c):
 			least, gap = least-1, 0
-		case c >= 0x80:
-			return at, true
+		case c >= utf8.RuneSelf:
+			return at, mayFoldToASCII(text[at:])
 		case gap < 3 && (c == ' ' || c == '-' || c == '.' || c == '(' || c == ')' || c == '/'):
 			gap++
 		default:

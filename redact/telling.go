@@ -1,0 +1,67 @@
+package redact
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+)
+
+// isTelling reports whether a value says enough to be masked wherever it recurs. A floor's "3" or
+// an "N/A" does not, nor does the "home" of {"address": {"type": "home"}}.
+func isTelling(value []byte, isDetail bool) bool {
+	const leastDigits, longestStandIn = 6, len("undefined")
+	if len(value) > longestRecurring {
+		return false
+	}
+	letters, digits, lower := 0, 0, 0
+	for _, r := range string(value) {
+		switch {
+		case digits >= leastDigits, letters > longestStandIn && lower < letters:
+			return true
+		case unicode.IsDigit(r):
+			digits++
+		case unicode.IsLower(r):
+			letters, lower = letters+1, lower+1
+		case unicode.IsLetter(r):
+			letters++
+		}
+	}
+	switch {
+	case letters < 2:
+		return digits >= leastDigits
+	case digits == 0 && lower == letters && (isDetail || letters < 3), isDetail && len(value) <= len("USA") && lower == 0:
+		return false
+	}
+	var room [longestStandIn]byte
+	if len(value) > len(room) {
+		return true
+	}
+	switch string(toLower(room[:0], value)) {
+	case "n/a", "na", "nan", "null", "nil", "none", "true", "false", "yes", "no", "unknown", "undefined", "tbd",
+		"なし", "不明", "未登録", "nenhum":
+		return false
+	}
+	return true
+}
+
+func toLower(dst, text []byte) []byte {
+	for _, c := range text {
+		if 'A' <= c && c <= 'Z' {
+			c |= 0x20
+		}
+		dst = append(dst, c)
+	}
+	return dst
+}
+
+// unspaced returns a Japanese name as running text spells it, or nil: 山田 花子 gives 山田花子.
+func unspaced(value []byte) []byte {
+	first, _ := utf8.DecodeRune(value)
+	if first < 'ぁ' || !unicode.IsLetter(first) {
+		return nil
+	}
+	if parts := bytes.Fields(value); len(parts) == 2 {
+		return bytes.Join(parts, nil)
+	}
+	return nil
+}
