@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -76,4 +77,23 @@ default_pool_size = %d
 	check(t, s.start("KILL", "process up", "pgbouncer", "pgbouncer.ini"))
 	db.Port = s.port
 	return db
+}
+
+// Await returns once a query gives true. It connects anew each time, so it sees new settings.
+func (db DB) Await(t testing.TB, sql string) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !db.Holds(t, sql); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("never true: %s", sql)
+		}
+	}
+}
+
+// Holds returns the result of a query for one Boolean.
+func (db DB) Holds(t testing.TB, sql string) (holds bool) {
+	t.Helper()
+	conn := db.Connect(t)
+	defer conn.Close(t.Context())
+	check(t, conn.QueryRow(t.Context(), sql).Scan(&holds))
+	return holds
 }

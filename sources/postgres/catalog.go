@@ -30,14 +30,16 @@ const (
 		LEFT JOIN pg_constraint k ON k.conrelid = c.oid AND k.contype = 'p'
 	WHERE ` + userRelations + ` ORDER BY c.oid, a.attnum`
 
-	databaseSQL = `SELECT array_to_string(ARRAY(SELECT datname FROM pg_database
-			WHERE datallowconn AND NOT datistemplate AND datname <> current_database() ORDER BY 1), ', '),
-		(SELECT count(*) FROM pg_largeobject_metadata), has_table_privilege('pg_largeobject', 'SELECT')`
+	databaseSQL = `SELECT array_to_string(others[:20], ', '), cardinality(others) - 20,
+		(SELECT count(*) FROM pg_largeobject_metadata), has_table_privilege('pg_largeobject', 'SELECT')
+	FROM (SELECT ARRAY(SELECT datname FROM pg_database
+		WHERE datallowconn AND NOT datistemplate AND datname <> current_database() ORDER BY 1) AS others) d`
 )
 
 // catalog is the content of a database at one moment.
 type catalog struct {
 	relations      []*relation
+	byName         map[string]*relation
 	otherDatabases string
 }
 
@@ -53,6 +55,9 @@ func readCatalog(c *conn, lockWait time.Duration) (*catalog, error) {
 	relations, columns, database := results[0], results[1], results[3][0]
 
 	found := &catalog{otherDatabases: c.charset.name(database[0])}
+	if more := number(database[1]); more > 0 {
+		found.otherDatabases += " and " + database[1] + " more"
+	}
 	byOID := map[string]*relation{}
 	for _, row := range relations {
 		rel := parseRelation(row, c.charset)
@@ -77,10 +82,10 @@ func readCatalog(c *conn, lockWait time.Duration) (*catalog, error) {
 			rel.columns[i].valueType = types.resolve(rel.columns[i].typeOID)
 		}
 	}
-	if count := number(database[1]); count > 0 {
-		found.relations = append(found.relations, largeObjects(count, database[2] == "t"))
+	if count := number(database[2]); count > 0 {
+		found.relations = append(found.relations, largeObjects(count, database[3] == "t"))
 	}
-	found.disambiguate(c.charset)
+	found.index(c.charset)
 	return found, nil
 }
 
@@ -99,8 +104,9 @@ func parseRelation(row []string, charset charset) *relation {
 	return rel
 }
 
-// disambiguate quotes the names that read the same, such as those of "a.b" and a.b.
-func (c *catalog) disambiguate(charset charset) {
+// index fills byName, after quoting the names that read the same, such as those of "a.b" and a.b.
+func (c *catalog) index(charset charset) {
+	c.byName = map[string]*relation{}
 	uses := map[string]int{}
 	for _, rel := range c.relations {
 		uses[rel.name]++
@@ -109,6 +115,7 @@ func (c *catalog) disambiguate(charset charset) {
 		if uses[rel.name] > 1 {
 			rel.name = charset.name(rel.sql)
 		}
+		c.byName[rel.name] = rel
 	}
 }
 
@@ -149,10 +156,6 @@ func (c *catalog) hasTables() bool {
 	return slices.ContainsFunc(c.relations, func(rel *relation) bool {
 		return rel.kind != partitionedTable && rel.skipReason() == ""
 	})
-}
-
-func (c *catalog) hasName(name string) bool {
-	return slices.ContainsFunc(c.relations, func(rel *relation) bool { return rel.name == name })
 }
 
 func (c *catalog) hasLossyColumns() bool {

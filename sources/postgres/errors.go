@@ -35,7 +35,15 @@ const (
 	tooManyClients   sqlState = "53300"
 )
 
+// meansChanged reports whether a name that was listed means nothing now, or something else.
+func (code sqlState) meansChanged() bool {
+	return code == "42P01" || code == "3F000" || code == "42703" || code == "42809"
+}
+
 func (code sqlState) Error() string {
+	if code.meansChanged() {
+		return errChanged.Error()
+	}
 	sentence := "the server could not deliver the rows; see its log"
 	switch code {
 	case "42501":
@@ -60,7 +68,7 @@ func (code sqlState) Error() string {
 // while rows flowed is not retried: an administrator may have meant it.
 func isTransient(err error) bool {
 	code, _ := errors.AsType[sqlState](err)
-	return code == lockNotAvailable || code == "40001" || code == "40P01" ||
+	return code == lockNotAvailable || code == "40001" || code == "40P01" || code.meansChanged() ||
 		errors.Is(err, errChanged) || errors.Is(err, errYielded) || errors.Is(err, errNotStarted)
 }
 

@@ -138,7 +138,7 @@ func (s *scan) begin(c *catalog) []*job {
 		}
 		if stream := s.sink.Begin(table); stream != nil {
 			s.sink.Expect(rel.bytes)
-			jobs = append(jobs, newJob(rel, table, stream))
+			jobs = append(jobs, newJob(c, rel, table, stream))
 		}
 	}
 	return jobs
@@ -174,7 +174,7 @@ func (s *scan) withdraw(jobs []*job, c *catalog) {
 		for _, id := range j.covers() {
 			delete(s.seen, id)
 		}
-		if !c.hasName(j.name) {
+		if c.byName[j.name] == nil {
 			s.sink.Skip(j.described, "dropped or renamed during the scan")
 		}
 	}

@@ -12,6 +12,7 @@ import (
 type relationKind byte
 
 const (
+	plainTable       relationKind = 'r'
 	materializedView relationKind = 'm'
 	partitionedTable relationKind = 'p'
 	view             relationKind = 'v'
@@ -96,7 +97,7 @@ func (r *relation) refusal() error {
 	switch {
 	case !r.schemaGranted:
 		return fmt.Errorf("this role lacks USAGE on the table's schema; %s", grantAdvice)
-	case !r.granted && !slices.ContainsFunc(r.columns, func(c column) bool { return c.granted }):
+	case !r.granted && !slices.ContainsFunc(r.columns, func(c column) bool { return c.granted && !c.physical }):
 		return fmt.Errorf("this role lacks SELECT on the table; %s", grantAdvice)
 	case r.rowSecurity:
 		return errRowSecurity
@@ -137,16 +138,38 @@ func (r *relation) ensureKey() {
 	r.columns = append(r.columns, place)
 }
 
-// from is the part of a query that names the relation's own rows.
+// follow returns the column that answers a lookup in target. It is null unless that takes one
+// probe of a primary key that the role may read.
+func (r *relation) follow(lookup sources.Lookup, target *relation) column {
+	null := column{valueType: &valueType{form: scalar}}
+	if target == nil || target.kind != plainTable || !target.open() || target.unreplicated {
+		return null
+	}
+	via, key, value := r.column(lookup.Via), target.column(lookup.Key), target.column(lookup.Value)
+	if !via.granted || !value.granted || key.key != 1 || key.typeOID != via.typeOID {
+		return null
+	}
+	value.sql = fmt.Sprintf("(SELECT l.%s FROM ONLY %s l WHERE l.%s = t.%s LIMIT 1)", value.sql, target.sql, key.sql, via.sql)
+	return value
+}
+
+func (r *relation) column(name string) column {
+	if i := slices.IndexFunc(r.columns, func(c column) bool { return c.name == name }); i >= 0 {
+		return r.columns[i]
+	}
+	return column{}
+}
+
+// from is the part of a query that names the relation's own rows, as t.
 func (r *relation) from() string {
 	switch r.kind {
 	case partitionedTable:
-		return fmt.Sprintf("FROM %s WHERE tableoid = ANY (%s)", r.sql, r.leafOIDs())
+		return fmt.Sprintf("FROM %s t WHERE tableoid = ANY (%s)", r.sql, r.leafOIDs())
 	case largeObjectStore:
 		// An object that is denied ends the query, so the role's own come first.
 		return fmt.Sprintf("FROM (SELECT oid FROM %s ORDER BY NOT pg_has_role(lomowner, 'USAGE'), lomacl IS NULL) t", r.sql)
 	}
-	return "FROM ONLY " + r.sql
+	return "FROM ONLY " + r.sql + " t"
 }
 
 func (r *relation) leafOIDs() string {

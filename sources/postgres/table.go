@@ -35,7 +35,7 @@ type job struct {
 	oversized  atomic.Int64
 }
 
-func newJob(rel *relation, described *sources.Table, stream sources.Stream) *job {
+func newJob(catalog *catalog, rel *relation, described *sources.Table, stream sources.Stream) *job {
 	j := &job{relation: rel, described: described, stream: stream}
 	j.unreported.Store(rel.bytes)
 	var list []string
@@ -52,9 +52,8 @@ func newJob(rel *relation, described *sources.Table, stream sources.Stream) *job
 			j.denied = append(j.denied, c.name)
 		}
 	}
-	// Following a lookup would hold a second table.
-	for range selection.Lookups {
-		add(column{valueType: &valueType{form: scalar}})
+	for _, lookup := range selection.Lookups {
+		add(rel.follow(lookup, catalog.byName[lookup.Table]))
 	}
 	j.selectSQL = "SELECT " + strings.Join(list, ", ") + " " + rel.from()
 	return j
@@ -67,9 +66,6 @@ func (s *scan) read(ctx context.Context, j *job) error {
 	if j.unpopulated {
 		s.note("the materialized view %s was never refreshed and holds no rows", j.name)
 		return nil
-	}
-	if len(j.leaves) > 0 {
-		s.note("%d partitions are denied to this role and were read through %s", len(j.leaves), j.name)
 	}
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
@@ -87,6 +83,9 @@ func (s *scan) read(ctx context.Context, j *job) error {
 		c.flush()
 		return sources.Pump(ctx, j.stream, s.sink.Workers(), newRowReader(c, j).fill)
 	})
+	if err == nil && len(j.leaves) > 0 {
+		s.note("the partitions that this role may not read directly were read through %s", j.name)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -115,8 +114,6 @@ func (s *scan) open(c *conn, j *job) (lockedTable, error) {
 	c.queue(j.lockSQL(), nil)
 	row, err := c.queryRow(j.checkSQL(), []byte(j.sql))
 	switch code, _ := errors.AsType[sqlState](err); {
-	case code == "42P01", code == "3F000", code == "42809": // The name means nothing now, or no table.
-		return lockedTable{}, errChanged
 	case errors.Is(err, errLost), code == "57014": // The role's statement_timeout applies until it is unset.
 		return lockedTable{}, errNotStarted
 	case code == lockNotAvailable:
