@@ -143,11 +143,14 @@ func isRecordLine(line []byte) bool {
 
 // isJSON reports whether the text starts as JSON objects or arrays do.
 func isJSON(head []byte, extension string) bool {
+	if extension == ".json" || extension == ".jsonl" || extension == ".ndjson" {
+		for head = trimBlank(head); remarkLength(head) > 0; {
+			head = trimBlank(head[remarkLength(head):])
+		}
+		return opensJSON(head)
+	}
 	if !opensJSON(head) {
 		return false
-	}
-	if extension == ".json" || extension == ".jsonl" || extension == ".ndjson" {
-		return true
 	}
 	const enough = 256
 	var values valueReader

@@ -15,7 +15,7 @@ const maxOpen = 16
 
 // jsonSplitter makes a record of each JSON value in a text. An export, and any container larger
 // than [maxRecord], is opened: its elements become the records, and its other members go aside.
-// From the first damage on, the rest is scanned as text.
+// From the first damage that is not confined to one element, the rest is scanned as text.
 type jsonSplitter struct {
 	in     *window
 	values valueReader
@@ -62,6 +62,8 @@ func (s *jsonSplitter) next(batch *sources.Batch) bool {
 		s.path, s.inMembers = s.path[:depth-1], false
 		s.countElement()
 		return true
+	case remarkLength(text) > 0:
+		return s.remark(batch, remarkLength(text))
 	case depth > 0 && s.path[depth-1].Index < 0:
 		return s.member(batch)
 	case depth == 0 && (opensRecords(text) || s.values.isEnvelope(text)):
@@ -71,12 +73,26 @@ func (s *jsonSplitter) next(batch *sources.Batch) bool {
 		return false
 	}
 	end, err := s.valueEnd(0)
+	if err != nil && depth > 0 && !errors.Is(err, errTooLarge) {
+		end, err = s.damagedEnd()
+	}
 	if err != nil {
 		return s.splitUp(0, err)
 	}
 	s.add(batch, s.in.bytes()[:end], s.path, 0)
 	s.in.skip(end)
 	s.countElement()
+	return true
+}
+
+// remark consumes a comment between values.
+func (s *jsonSplitter) remark(batch *sources.Batch, length int) bool {
+	if len(batch.Cells) > 0 && !batch.Aside {
+		return false
+	}
+	batch.Aside, s.inMembers = true, false
+	s.add(batch, s.in.bytes()[:length], nil, 0)
+	s.in.skip(length)
 	return true
 }
 
@@ -150,6 +166,20 @@ func (s *jsonSplitter) valueEnd(start int) (int, error) {
 			return 0, errTooLarge
 		}
 	}
+}
+
+// damagedEnd returns the end of an object that is not valid JSON but whose brackets match. One NaN,
+// which Python writes, must not cost all later records their ids.
+func (s *jsonSplitter) damagedEnd() (int, error) {
+	for s.in.bytes()[0] == '{' {
+		if end := matchingBracket(s.in.bytes()); end >= 0 {
+			return end + 1, nil
+		}
+		if !s.in.widen() {
+			break
+		}
+	}
+	return 0, jsonwalk.ErrMalformed
 }
 
 // splitUp deals with a value at an offset of the window that cannot be delivered whole.

@@ -65,6 +65,35 @@ func (v *valueReader) isEnvelope(text []byte) bool {
 	return false
 }
 
+// matchingBracket returns the offset of the bracket that closes the first byte of text, or -1.
+func matchingBracket(text []byte) int {
+	depth, inString := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// remarkLength returns the length of the comment line or Markdown fence with which text starts, or 0.
+func remarkLength(text []byte) int {
+	if !bytes.HasPrefix(text, []byte("//")) && !bytes.HasPrefix(text, []byte("#")) && !bytes.HasPrefix(text, []byte("```")) {
+		return 0
+	}
+	return bytes.IndexByte(text, '\n') + 1
+}
+
 func isRecordsKey(key []byte) bool {
 	switch string(key) {
 	case "items", "memories", "results", "records", "rows", "data", "entities", "relations":

@@ -1,6 +1,8 @@
 package files
 
 import (
+	"bytes"
+
 	"github.com/memsweep/memsweep/internal/tabular"
 	"github.com/memsweep/memsweep/sources"
 )
@@ -74,6 +76,14 @@ func (s *rowSplitter) fill(batch *sources.Batch) error {
 func (s *rowSplitter) split(partial bool) (length int, ok bool) {
 	reader := tabular.Reader{Data: s.in.bytes(), Delimiter: s.delimiter, Partial: partial}
 	s.cells, ok = reader.Next(s.cells[:0])
+	for i := range s.cells {
+		// Spaces that people type around a delimiter are no part of an id or a scope.
+		if cell := &s.cells[i]; !cell.Quoted {
+			value := bytes.TrimLeft(reader.Data[cell.Start:cell.End], " ")
+			cell.Start = cell.End - len(value)
+			cell.End = cell.Start + len(bytes.TrimRight(value, " "))
+		}
+	}
 	return reader.Offset, ok
 }
 
