@@ -43,7 +43,7 @@ func TestPositionsAreInTheFile(t *testing.T) {
 		"a.md", "title\r\n日本語 "+a+"\r\n"+a,
 		"b.jsonl", "{}\n"+`{"é":["\u00e9\n`+a+`"]}`+"\n",
 		"c.csv", "n,text\r\n1,\"say \"\"hi\"\" "+a+"\r\n\"\" "+a+"\"\r\n",
-		"d.json", "[\n 1,\n {\"k\": \""+a+"\"}\n]"))
+		"d.json", "[\n {},\n {\"k\": \""+a+"\"}\n]"))
 	want(t, positions(rep), "a.md:2:5", "a.md:3:1", "b.jsonl:2:16 é[0]", "c.csv:2:15 text", "c.csv:3:4 text", "d.json:3:9 [1].k")
 }
 

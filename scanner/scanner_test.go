@@ -170,7 +170,7 @@ func TestShardsAreStable(t *testing.T) {
 			}
 		}
 	}
-	want(t, owners, "OWNERS")
+	want(t, owners, "1", "2", "3", "3", "3")
 }
 
 func TestBadOptions(t *testing.T) {

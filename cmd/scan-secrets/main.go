@@ -11,6 +11,6 @@ func main() { cli.Main(newRootCommand) }
 
 func newRootCommand(p *cli.Process) *cobra.Command {
 	root := scanCommand(p)
-	root.AddCommand(renderCommand(p), detectorsCommand(p))
+	root.AddCommand(renderCommand(p), planCommand(p), detectorsCommand(p))
 	return root
 }

@@ -89,7 +89,6 @@ func (a *advice) lines(rep *report.Report, calls []Call, hadSources bool) (lines
 		say(true, "no call can help with %s in %s: %s", count(c.findings, "finding"), c.place(), c.remedy)
 	}
 	say(rep.Shard.Count > 1, "the report is only shard %d/%d; merge the shards with render to plan for all", rep.Shard.Index, rep.Shard.Count)
-	say(!rep.Complete(), "the report is incomplete, so this plan is too; see its coverage, and scan again")
 	return lines
 }
 
