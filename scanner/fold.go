@@ -96,40 +96,70 @@ func holdsTerms(index *stream) bool {
 	return index.table.IndexOf != "" && !strings.HasSuffix(index.table.Name, "_content")
 }
 
-// foldRows gives each original at most one copy for each field of the index, and returns the copies
-// that are left: where two rows held a secret and one is gone, its copy is still a finding.
+// foldRows returns the copies that have no original: where two rows held a secret and one is gone,
+// its copy is still a finding.
 func foldRows(copies, originals []*finding) []*finding {
-	type claim struct {
-		original *finding
-		field    report.Text
-	}
-	claimed := map[claim]bool{}
-	// The surest ties are made first: the same row and text, the same text, the same row, any.
-	for _, keep := range [...]trace{{row: math.MaxUint32, cell: math.MaxUint32}, {cell: math.MaxUint32}, {row: math.MaxUint32}, {}} {
-		tie := func(f *finding) trace { return trace{f.trace.value, f.trace.row & keep.row, f.trace.cell & keep.cell} }
-		candidates := map[trace][]*finding{}
-		for _, f := range originals {
-			candidates[tie(f)] = append(candidates[tie(f)], f)
+	const all = math.MaxUint32
+	p := pairing{map[rowID]uint32{}, map[claim]bool{}}
+	// An index does not say which row an entry copies, so the surest ties are made first: the same
+	// key and text, the same text, the same key, and last the value alone.
+	for _, keep := range [...]trace{{row: all, cell: all}, {cell: all}, {row: all}, {}} {
+		if len(copies) > 0 {
+			copies = p.fold(copies, originals, keep)
 		}
-		type queue struct {
-			tie   trace
-			field report.Text
-		}
-		passed := map[queue]int{}
-		copies = slices.DeleteFunc(copies, func(f *finding) bool {
-			q := queue{tie(f), f.Field}
-			for _, original := range candidates[q.tie][passed[q]:] {
-				passed[q]++
-				if c := (claim{original, f.Field}); !claimed[c] && original.Tier == f.Tier {
-					claimed[c] = true
-					f.foldInto(original)
-					return true
-				}
-			}
-			return false
-		})
 	}
 	return copies
+}
+
+// pairing gives a row at most one entry of an index, and an original one copy in each of its fields.
+type pairing struct {
+	entries map[rowID]uint32
+	claimed map[claim]bool
+}
+
+type rowID struct {
+	origin *report.Origin
+	id     report.Text
+	key    uint32
+}
+
+type claim struct {
+	original *finding
+	field    report.Text
+}
+
+// fold folds the copies whose traces equal an original's in the value and in the bits to keep.
+func (p pairing) fold(copies, originals []*finding, keep trace) []*finding {
+	tie := func(f *finding) trace { return trace{f.trace.value, f.trace.row & keep.row, f.trace.cell & keep.cell} }
+	candidates := map[trace][]*finding{}
+	for _, f := range originals {
+		candidates[tie(f)] = append(candidates[tie(f)], f)
+	}
+	type queue struct {
+		tie   trace
+		field report.Text
+	}
+	// No candidate is tried twice for a field, which keeps one secret in many rows linear.
+	tried := map[queue]int{}
+	return slices.DeleteFunc(copies, func(f *finding) bool {
+		q := queue{tie(f), f.Field}
+		for _, original := range candidates[q.tie][tried[q]:] {
+			if tried[q]++; p.take(original, f) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func (p pairing) take(original, f *finding) bool {
+	row, c := rowID{original.Origin, original.MemoryID, original.trace.row}, claim{original, f.Field}
+	if entry, paired := p.entries[row]; paired && entry != f.trace.row || p.claimed[c] || original.Tier != f.Tier {
+		return false
+	}
+	p.entries[row], p.claimed[c] = f.trace.row, true
+	f.foldInto(original)
+	return true
 }
 
 // foldTerms folds each term into the first original with its value, and returns those that have none.

@@ -28,12 +28,12 @@ func TestDerivedColumnsFoldButHideNothing(t *testing.T) {
 func TestIndexCopyStaysWhereItsRowIsGone(t *testing.T) {
 	a, b := token(1), token(2)
 	rep := scan(t, scanner.Options{},
-		newTable("memories", "id* content", row("m2", "second "+a)),
+		newTable("memories", "id* content source", row("m2", "second "+a, a)),
 		newTable("audit", "id* payload", row("1", b)),
 		newTable("memory_fts_content", "id* content", row("1", "first "+a), row("2", "second "+a), row("3", b)).indexOf("memory_fts"),
 		newTable("memory_fts_data", "id* block", row("10", strings.ToLower(a+" "+b))).indexOf("memory_fts"))
 	want(t, withCopies(rep),
-		"audit 1 payload live +0", "memories m2 content live +2",
+		"audit 1 payload live +0", "memories m2 content live +2", "memories m2 source live +0",
 		"memory_fts_content 1 content history +0", "memory_fts_content 3 content history +1")
 }
 

@@ -122,7 +122,7 @@ var layouts = []layout{
 
 	{store: "chroma", table: "embedding_metadata", has: []string{"id", "key", "string_value"},
 		id: []string{"embeddings.embedding_id"}, scope: []string{"collections.name"}, lookups: chromaLookups,
-		pair: pair{"key", "string_value"}, index: "embedding_fulltext_search", remedy: chromaRecord},
+		kind: "key", pair: pair{"key", "string_value"}, index: "embedding_fulltext_search", remedy: chromaRecord},
 	{store: "chroma", table: "embedding_fulltext_search_content", has: []string{"id"},
 		id: []string{"embeddings.embedding_id"}, scope: []string{"collections.name"}, lookups: chromaLookups,
 		remedy: "no call reaches an index entry whose record is gone; delete it from embedding_fulltext_search by rowid"},
@@ -196,8 +196,8 @@ var layouts = []layout{
 		id: []string{"uuid"}, scope: []string{"sessionId"}, history: true, remedy: deleteSession},
 	{store: "claude-code", anyName: true, filesOnly: true, has: []string{"display", "pastedContents"},
 		scope: []string{"sessionId"}, history: true, remedy: "delete the line from history.jsonl"},
-	{store: "codex", anyName: true, filesOnly: true, has: []string{"timestamp", "type", "payload"},
-		id: []string{"timestamp"}, history: true, remedy: "delete the session's rollout file"},
+	{store: "claude-code", anyName: true, filesOnly: true, has: []string{"type", "summary", "leafUuid"},
+		id: []string{"leafUuid"}, history: true, remedy: "delete the line from the transcript"},
 
 	// An export may leave out the members that are null.
 	{store: Reference, anyName: true, filesOnly: true, has: []string{"id", "content", "scope"},
@@ -205,6 +205,9 @@ var layouts = []layout{
 
 	{table: "memories", id: byID, scope: byScope, invalidated: invalidatedAt, remedy: unknownRemedy},
 	{anyName: true, filesOnly: true, has: []string{"id"}, id: byID, scope: byScope, invalidated: invalidatedAt, remedy: unknownRemedy},
+	// Many logs have these members, but a rollout has no id beside them.
+	{store: "codex", anyName: true, filesOnly: true, has: []string{"timestamp", "type", "payload"},
+		id: []string{"timestamp"}, history: true, remedy: "delete the session's rollout file"},
 	{anyName: true, filesOnly: true, id: []string{"memory_id"}, scope: byScope, invalidated: invalidatedAt, remedy: unknownRemedy},
 	{anyName: true, remedy: unknownRemedy},
 }
