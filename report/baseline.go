@@ -1,9 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
+	"strings"
 
 	"github.com/memsweep/memsweep/detectors"
 )
@@ -28,25 +30,21 @@ func (r *Report) Compare(baseline *Report, name Text) error {
 	area := newArea(r)
 	// The findings of a source that this scan does not have are filed under no source: the
 	// database may have moved. A copy of it that is scanned beside the original stays new.
-	type key struct {
-		source Text
-		id     Fingerprint
-	}
-	keyOf := func(old *Finding) key {
-		if area.sources[old.Origin.Source] {
-			return key{old.Origin.Source, old.ID}
+	keyOf := func(old *Finding) sourcedID {
+		if source := cleaned(old.Origin.Source); area.sources[source] {
+			return sourcedID{source, old.ID}
 		}
-		return key{id: old.ID}
+		return sourcedID{id: old.ID}
 	}
-	known := make(map[key]*Finding, len(baseline.Findings))
+	known := make(map[sourcedID]*Finding, len(baseline.Findings))
 	for _, old := range baseline.Findings {
 		known[keyOf(old)] = old
 	}
 	matched := make(map[*Finding]bool, len(r.Findings))
 	for _, f := range r.Findings {
-		old := known[key{f.Origin.Source, f.ID}]
+		old := known[sourcedID{cleaned(f.Origin.Source), f.ID}]
 		if old == nil {
-			old = known[key{id: f.ID}]
+			old = known[sourcedID{id: f.ID}]
 		}
 		if f.Baselined = false; old == nil || matched[old] {
 			continue
@@ -72,16 +70,11 @@ func (r *Report) Compare(baseline *Report, name Text) error {
 	return nil
 }
 
-// place is a table, or with no table a file, a folder or a whole database.
-type place struct{ source, table Text }
-
-func (c *Coverage) place() place { return place{c.Source, c.Table} }
-
 // area answers where a scan has looked.
 type area struct {
 	coverage map[place]*Coverage
 	sources  map[Text]bool
-	inputs   map[string]bool
+	inputs   map[Text]bool
 	// moved maps a baseline's name for a database to this scan's.
 	moved map[Text]Text
 	// first is false for all shards but one, which answers for the places that no shard has.
@@ -89,38 +82,50 @@ type area struct {
 }
 
 func newArea(r *Report) *area {
-	a := &area{map[place]*Coverage{}, map[Text]bool{}, map[string]bool{}, map[Text]Text{}, r.Shard.Index <= 1}
+	a := &area{map[place]*Coverage{}, map[Text]bool{}, map[Text]bool{}, map[Text]Text{}, r.Shard.Index <= 1}
 	for i := range r.Coverage {
+		c := &r.Coverage[i]
+		at := place{cleaned(c.Source), c.Table}
 		// Two names can be equal once masked. What was not read then speaks for both.
-		if c := &r.Coverage[i]; a.coverage[c.place()] == nil || a.coverage[c.place()].Status == Read {
-			a.coverage[c.place()], a.sources[c.Source] = c, true
+		if other := a.coverage[at]; other == nil || other.Status == Read {
+			a.coverage[at], a.sources[at.source] = c, true
 		}
 	}
 	for _, input := range r.Inputs {
-		a.inputs[path.Clean(input.masked)] = true
+		a.inputs[cleaned(input)] = true
 	}
 	return a
 }
 
+// cleaned makes one name of the spellings of a path.
+func cleaned(source Text) Text {
+	if source.IsZero() {
+		return source
+	}
+	return Text{path.Clean(source.masked)}
+}
+
 // searched reports whether the scan would have found an old finding if it were still there.
 func (a *area) searched(old *Finding) bool {
-	source, moved := a.moved[old.Origin.Source]
-	if !moved {
-		source = old.Origin.Source
-	}
+	source := cleaned(cmp.Or(a.moved[old.Origin.Source], old.Origin.Source))
 	if c := a.coverage[place{source, old.Origin.Table}]; c != nil {
 		return c.Status == Read && !c.Narrowed
 	}
 	if a.sources[source] {
 		// The table was dropped, unless the database itself has an entry that says why it is missing.
-		return a.coverage[place{source: source}] == nil && a.first
+		return a.first && a.coverage[place{source: source}] == nil
 	}
-	// The file was deleted, if a folder above it was scanned and none on the way was left out.
-	for name := path.Clean(source.masked); a.coverage[place{source: Text{name}}] == nil; name = path.Dir(name) {
+	isFile := source.masked != "-" && !strings.Contains(old.Origin.Source.masked, "://")
+	return a.first && isFile && a.deleted(source)
+}
+
+// deleted reports whether a folder above a file was scanned, and none on the way was left out.
+func (a *area) deleted(file Text) bool {
+	for name := file; a.coverage[place{source: name}] == nil; name = (Text{path.Dir(name.masked)}) {
 		if a.inputs[name] {
-			return a.first
+			return true
 		}
-		if name == path.Dir(name) || path.Base(name) == ".." {
+		if name.masked == path.Dir(name.masked) || path.Base(name.masked) == ".." {
 			break
 		}
 	}

@@ -34,7 +34,8 @@ func writeCSV(out *bufio.Writer, r *Report, _ Style) {
 
 	var row []string
 	flag := strconv.FormatBool
-	for _, f := range r.Findings {
+	for i := range r.Findings {
+		f := fetch(r.Findings, i)
 		id, secret := "", ""
 		if r.KeyID != "" {
 			id, secret = f.ID.String(), f.Secret.String()

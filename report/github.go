@@ -18,9 +18,10 @@ func writeGitHub(out *bufio.Writer, r *Report, style Style) {
 	for _, failure := range r.Failures() {
 		fmt.Fprintf(out, "::error title=Not checked::%s\n", message(failure))
 	}
-	for _, f := range r.Findings {
+	writeEach(out, len(r.Findings), func(text []byte, i int) []byte {
+		f := fetch(r.Findings, i)
 		if f.Baselined {
-			continue
+			return text
 		}
 		// The log shows only the message, so the message repeats the place.
 		place, file := f.Origin.Source.masked, ""
@@ -28,9 +29,9 @@ func writeGitHub(out *bufio.Writer, r *Report, style Style) {
 			place = f.position()
 			file = fmt.Sprintf("file=%s,line=%d,col=%d,", property(f.Origin.Source.masked), f.Line, f.Column)
 		}
-		fmt.Fprintf(out, "::%s %stitle=%s::%s\n", r.level(f), file, property(f.Detector.title()),
+		return fmt.Appendf(text, "::%s %stitle=%s::%s\n", r.level(f), file, property(f.Detector.title()),
 			message(place+": "+f.describe(style.Now)+". "+f.advice()))
-	}
+	})
 	writeSkipped(out, r)
 	writeConclusion(out, r, Style{})
 }

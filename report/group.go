@@ -8,27 +8,29 @@ import (
 // credential is all the copies of one value. The first is the most urgent, and speaks for the rest.
 type credential []*Finding
 
+func secretOf(f *Finding) Fingerprint { return f.Secret }
+
 // groupCredentials returns the distinct values, the most urgent first.
 func groupCredentials(findings []*Finding) []credential {
-	var credentials []credential
-	index := make(map[Fingerprint]int, len(findings))
-	for i, f := range findings {
-		// Without fingerprints, nothing is known to be a copy.
-		if at, ok := index[f.Secret]; ok && f.Secret != (Fingerprint{}) {
-			credentials[at] = append(credentials[at], f)
-			continue
+	var buckets [urgencies][]*Finding
+	for _, f := range findings {
+		buckets[f.urgency()] = append(buckets[f.urgency()], f)
+	}
+	credentials := make([]credential, 0, len(findings))
+	repeats, index := newRepeatFilter(findings, secretOf), map[Fingerprint]int{}
+	for _, bucket := range buckets {
+		for i, f := range bucket {
+			if repeats.mayRepeat(f.Secret) {
+				if at, ok := index[f.Secret]; ok {
+					credentials[at] = append(credentials[at], f)
+					continue
+				}
+				index[f.Secret] = len(credentials)
+			}
+			credentials = append(credentials, bucket[i:i+1:i+1])
 		}
-		index[f.Secret] = len(credentials)
-		credentials = append(credentials, findings[i:i+1:i+1])
 	}
-	for _, copies := range credentials {
-		slices.SortStableFunc(copies, func(a, b *Finding) int { return a.urgency() - b.urgency() })
-	}
-	var buckets [urgencies][]credential
-	for _, copies := range credentials {
-		buckets[copies[0].urgency()] = append(buckets[copies[0].urgency()], copies)
-	}
-	return slices.Concat(buckets[:]...)
+	return credentials
 }
 
 const (
@@ -45,38 +47,42 @@ func (f *Finding) urgency() int {
 	return rank*states + int(f.State)
 }
 
-func (c credential) live() int {
-	live := 0
-	for _, f := range c {
-		if f.State == Live {
-			live++
-		}
-	}
-	return live
-}
-
-// tally counts the credentials of one detector within a section.
+// tally counts the findings of one detector within a section.
 type tally struct {
 	first                *Finding
 	values, copies, live int
 }
 
-// tallyDetectors keeps the order of the sections, and puts the most frequent detector first in each.
-func tallyDetectors(credentials []credential) []*tally {
-	type key struct {
-		section  int
-		detector Text
+// tallyDetectors keeps the order of the sections, and puts the detector with most values first in each.
+func tallyDetectors(findings []*Finding) []*tally {
+	type value struct {
+		*tally
+		secret Fingerprint
 	}
-	var tallies []*tally
-	index := map[key]*tally{}
-	for _, c := range credentials {
-		k := key{c[0].section(), c[0].Detector.Name}
-		t := index[k]
+	var (
+		tallies []*tally
+		index   [sections]map[string]*tally
+	)
+	repeats, seen := newRepeatFilter(findings, secretOf), map[value]bool{}
+	for section := range index {
+		index[section] = map[string]*tally{}
+	}
+	for _, f := range findings {
+		t := index[f.section()][f.Detector.Name.masked]
 		if t == nil {
-			t = &tally{first: c[0]}
-			index[k], tallies = t, append(tallies, t)
+			t = &tally{first: f}
+			index[f.section()][f.Detector.Name.masked], tallies = t, append(tallies, t)
 		}
-		t.values, t.copies, t.live = t.values+1, t.copies+len(c), t.live+c.live()
+		t.copies++
+		if f.State == Live {
+			t.live++
+		}
+		if !repeats.mayRepeat(f.Secret) {
+			t.values++
+		} else if v := (value{t, f.Secret}); !seen[v] {
+			seen[v] = true
+			t.values++
+		}
 	}
 	slices.SortStableFunc(tallies, func(a, b *tally) int {
 		return cmp.Or(a.first.section()-b.first.section(), b.values-a.values)

@@ -14,8 +14,8 @@ const jsonOpening = "{\n  \"schema_version\": 1,\n  \"tool\": "
 
 func writeJSON(out *bufio.Writer, r *Report, _ Style) {
 	_, _ = out.Write(r.appendHeader(nil))
-	writeList(out, ",\n  \"findings\": ", r.Findings, r.appendFinding)
-	writeList(out, ",\n  \"gone\": ", r.gone(), r.appendFinding)
+	writeFindings(out, ",\n  \"findings\": ", r.Findings, r.appendFinding)
+	writeFindings(out, ",\n  \"gone\": ", r.gone(), r.appendFinding)
 	writeList(out, ",\n  \"coverage\": ", r.Coverage, appendCoverage)
 	writeList(out, ",\n  \"notes\": ", r.Notes, func(j jsonText, n Note) jsonText {
 		return j.text(`{"source":`, n.Source).text(`,"text":`, n.Text).raw("}")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/memsweep/memsweep/internal/printable"
 )
@@ -46,24 +47,26 @@ func (j jsonText) fingerprint(lead string, f *Fingerprint, r *Report) jsonText {
 func (j jsonText) quote(lead, s string) jsonText {
 	j = append(j.raw(lead), '"')
 	plain := 0
-	for i, r := range s {
-		if '#' < r && r < 0x7f && r != '\\' || r != '"' && r != '#' && r != '\\' && !printable.Hidden(r) {
-			continue
-		}
-		if r == '#' && (i == 0 || s[i-1] != '#') {
-			continue
-		}
-		j = j.raw(s[plain:i])
-		plain = i + len(string(r))
-		if r == '"' || r == '\\' {
+	for plain < len(s) && '#' < s[plain] && s[plain] < 0x7f && s[plain] != '\\' {
+		plain++
+	}
+	if plain == len(s) || s[plain:] == "…" {
+		return append(j.raw(s), '"')
+	}
+	j = j.raw(s[:plain])
+	for _, r := range s[plain:] {
+		switch {
+		case r == '"', r == '\\':
 			j = append(j, '\\', byte(r))
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			j = fmt.Appendf(j, `\u%04x`, unit)
+		case printable.Hidden(r), r == '#' && j[len(j)-1] == '#':
+			for _, unit := range utf16.AppendRune(nil, r) {
+				j = fmt.Appendf(j, `\u%04x`, unit)
+			}
+		default:
+			j = utf8.AppendRune(j, r)
 		}
 	}
-	return append(j.raw(s[plain:]), '"')
+	return append(j, '"')
 }
 
 func separator(index int) string {
@@ -73,16 +76,21 @@ func separator(index int) string {
 	return ","
 }
 
-// writeList writes an array with one item to a line.
+// writeList writes an array with one item to a line. It calls add concurrently.
 func writeList[T any](out *bufio.Writer, lead string, items []T, add func(jsonText, T) jsonText) {
-	line := jsonText(lead).raw("[")
-	for i, item := range items {
-		line = add(line.raw(separator(i)).raw("\n    "), item)
-		_, _ = out.Write(line)
-		line = line[:0]
+	writeArray(out, lead, len(items), func(j jsonText, i int) jsonText { return add(j, items[i]) })
+}
+
+// writeFindings is a faster writeList.
+func writeFindings(out *bufio.Writer, lead string, findings []*Finding, add func(jsonText, *Finding) jsonText) {
+	writeArray(out, lead, len(findings), func(j jsonText, i int) jsonText { return add(j, fetch(findings, i)) })
+}
+
+func writeArray(out *bufio.Writer, lead string, count int, add func(jsonText, int) jsonText) {
+	fmt.Fprint(out, lead, "[")
+	writeEach(out, count, func(text []byte, i int) []byte { return add(jsonText(text).raw(separator(i)).raw("\n    "), i) })
+	if count > 0 {
+		fmt.Fprint(out, "\n  ")
 	}
-	if len(items) > 0 {
-		line = line.raw("\n  ")
-	}
-	_, _ = out.Write(line.raw("]"))
+	fmt.Fprint(out, "]")
 }

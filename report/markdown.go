@@ -34,7 +34,7 @@ func writeMarkdown(out *bufio.Writer, r *Report, style Style) {
 		fmt.Fprintf(out, "- %s\n", line)
 	}
 	credentials := groupCredentials(r.Findings)
-	w.overview(credentials)
+	w.overview()
 	for len(credentials) > 0 {
 		heading, lead := sectionHeading(credentials[0][0])
 		end := slices.IndexFunc(credentials, func(c credential) bool {
@@ -73,9 +73,9 @@ func sectionHeading(f *Finding) (heading, lead string) {
 	return section[0], section[1]
 }
 
-func (w *markdownWriter) overview(credentials []credential) {
+func (w *markdownWriter) overview() {
 	header := []string{"Detector", "Tier", "Distinct values", "Copies", "Live copies"}
-	markdownTable(w.out, header, tallyDetectors(credentials), markdownRows, func(t *tally) []string {
+	markdownTable(w.out, header, tallyDetectors(w.report.Findings), markdownRows, func(t *tally) []string {
 		return []string{markdownProse(t.first.Detector.Name.masked), t.first.class(), grouped(t.values), grouped(t.copies), grouped(t.live)}
 	})
 }
@@ -95,7 +95,11 @@ func (w *markdownWriter) section(credentials []credential) {
 			grouped(len(c)), markdownPlace(c[0]), w.state(c[0])}
 	})
 	fmt.Fprintln(w.out)
-	for _, t := range tallyDetectors(rest) {
+	leaders := make([]*Finding, len(rest))
+	for i, c := range rest {
+		leaders[i] = c[0]
+	}
+	for _, t := range tallyDetectors(leaders) {
 		fmt.Fprintf(w.out, "- **%s** (%s): %s\n", markdownProse(t.first.Detector.Name.masked), grouped(t.values), markdownAdvice(t.first))
 	}
 }
@@ -105,7 +109,8 @@ func (w *markdownWriter) entry(c credential) {
 	w.number++
 	fmt.Fprintf(w.out, "\n### %s. %s %s\n\n", grouped(w.number), markdownProse(f.Detector.title()), markdownCode(f.Sample.masked))
 	copies := plural(len(c), "copy")
-	if live := c.live(); live == 0 {
+	live := len(slices.DeleteFunc(slices.Clone(c), func(f *Finding) bool { return f.State != Live }))
+	if live == 0 {
 		copies += ", none live"
 	} else if live < len(c) {
 		copies += ", " + grouped(live) + " live"

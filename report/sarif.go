@@ -33,7 +33,7 @@ func writeSARIF(out *bufio.Writer, r *Report, style Style) {
 	s := r.Summary()
 	_, _ = out.Write(jsonText(sarifOpening).quote(`"name":`, cmp.Or(r.Tool, "memsweep")).quote(`,"version":`, r.Version))
 	writeList(out, ",\n  \"rules\": ", rules, w.appendRule)
-	writeList(out, "}},\n  \"results\": ", r.Findings, w.appendResult)
+	writeFindings(out, "}},\n  \"results\": ", r.Findings, w.appendResult)
 	fmt.Fprintf(out, `,"invocations":[{"executionSuccessful":%t`, s.Complete)
 	writeList(out, ",\n  \"toolExecutionNotifications\": ", r.Failures(), func(j jsonText, failure string) jsonText {
 		return w.message(j, `{"level":"error","message":`, failure).raw("}")

@@ -39,40 +39,56 @@ func (s Style) paint(color, text string) string {
 
 // writeTable ends with the verdict, because the last lines are what stays on the screen.
 func writeTable(out *bufio.Writer, r *Report, style Style) {
-	var inFiles, inTables []*Finding
-	for _, f := range r.Findings {
-		switch {
-		case f.Baselined:
-		case f.inFile():
-			inFiles = append(inFiles, f)
-		default:
-			inTables = append(inTables, f)
+	open := r.Findings
+	if r.Baseline != nil {
+		open = slices.DeleteFunc(slices.Clone(open), func(f *Finding) bool { return f.Baselined })
+	}
+	var inFiles, inTables excerpt
+	for _, f := range open {
+		if f.inFile() {
+			inFiles.add(f, terminalLines)
+		} else {
+			inTables.add(f, terminalRows)
 		}
 	}
 	writeFileLines(out, inFiles, style)
 	writeRows(out, inTables, style)
-	writeAdvice(out, slices.Concat(inFiles, inTables))
+	writeAdvice(out, open)
 	writeSkipped(out, r)
 	writeUnread(out, "Not read:", r.withStatus(Failed))
 	writeConclusion(out, r, style)
 }
 
-func writeFileLines(out io.Writer, findings []*Finding, style Style) {
-	if len(findings) == 0 {
-		return
-	}
-	for _, f := range first(findings, terminalLines) {
-		fmt.Fprintf(out, "%s: %s\n", style.paint(bold, printable.String(f.position())), printable.String(f.describe(style.Now)))
-	}
-	writeRest(out, len(findings)-terminalLines)
+// excerpt is the first few of many findings.
+type excerpt struct {
+	shown []*Finding
+	rest  int
 }
 
-func writeRows(out io.Writer, findings []*Finding, style Style) {
-	if len(findings) == 0 {
+func (e *excerpt) add(f *Finding, limit int) {
+	if len(e.shown) < limit {
+		e.shown = append(e.shown, f)
+	} else {
+		e.rest++
+	}
+}
+
+func writeFileLines(out io.Writer, findings excerpt, style Style) {
+	if findings.shown == nil {
 		return
 	}
-	shown := first(findings, terminalRows)
-	several := slices.ContainsFunc(findings, func(f *Finding) bool { return f.Origin.Source != shown[0].Origin.Source })
+	for _, f := range findings.shown {
+		fmt.Fprintf(out, "%s: %s\n", style.paint(bold, printable.String(f.position())), printable.String(f.describe(style.Now)))
+	}
+	writeRest(out, findings.rest)
+}
+
+func writeRows(out io.Writer, findings excerpt, style Style) {
+	shown := findings.shown
+	if shown == nil {
+		return
+	}
+	several := slices.ContainsFunc(shown, func(f *Finding) bool { return f.Origin.Source != shown[0].Origin.Source })
 	var rows [][]string
 	for _, f := range shown {
 		source := ""
@@ -86,7 +102,7 @@ func writeRows(out io.Writer, findings []*Finding, style Style) {
 		fmt.Fprintf(out, "In %s:\n", style.paint(bold, printable.String(shown[0].Origin.Source.masked)))
 	}
 	writeGrid(out, []string{"TIER", "DETECTOR", "SAMPLE", "SOURCE", "TABLE", "ID", "FIELD", "NOTES"}, rows)
-	writeRest(out, len(findings)-terminalRows)
+	writeRest(out, findings.rest)
 }
 
 func writeRest(out io.Writer, rest int) {
@@ -98,7 +114,7 @@ func writeRest(out io.Writer, rest int) {
 
 func writeAdvice(out io.Writer, findings []*Finding) {
 	var rows [][]string
-	for _, t := range tallyDetectors(groupCredentials(findings)) {
+	for _, t := range tallyDetectors(findings) {
 		rows = append(rows, []string{t.first.Detector.Name.masked, t.first.class(), grouped(t.values), grouped(t.copies), t.first.advice()})
 	}
 	if rows != nil {

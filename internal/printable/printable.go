@@ -23,7 +23,7 @@ func String(text string) string {
 
 // Visible writes control and invisible characters, line breaks included, as in Go source.
 func Visible(text string) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, Hidden) {
+	if isPlain(text) {
 		return text
 	}
 	var out strings.Builder
@@ -37,11 +37,22 @@ func Visible(text string) string {
 	return out.String()
 }
 
+func isPlain(text string) bool {
+	for _, r := range text {
+		if (r < ' ' || r > '~') && (r == utf8.RuneError || Hidden(r)) {
+			return false
+		}
+	}
+	return true
+}
+
 // Hidden reports whether a character controls the display instead of showing on it.
 func Hidden(r rune) bool {
-	if r < utf8.RuneSelf {
-		return r < ' ' || r == 0x7f
+	switch r {
+	case '\u2028', '\u2029':
+		return true
+	case '\u200c', '\u200d': // Persian, Indic scripts and emoji are spelled with these joiners.
+		return false
 	}
-	// Persian, Indic scripts and emoji are spelled with the two joiners.
-	return r != '\u200c' && r != '\u200d' && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
+	return unicode.IsControl(r) || unicode.Is(unicode.Cf, r)
 }
