@@ -14,8 +14,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// maxNodes bounds the work that aliases can multiply.
-const maxNodes = 200_000
+// These bound the work that aliases can multiply.
+const maxNodes, maxMerges = 200_000, 1000
 
 // lines maps a place in the file, such as "secrets.allow[2].regex", to its line.
 type lines map[string]int
@@ -78,8 +78,8 @@ func syntaxError(err error) error {
 
 // shape checks a tree against a type, notes the lines, and expands the short forms in place.
 type shape struct {
-	lines lines
-	nodes int
+	lines         lines
+	nodes, merges int
 }
 
 func (s *shape) check(node *yaml.Node, want reflect.Type, place string) error {
@@ -173,6 +173,9 @@ func (s *shape) merge(value *yaml.Node, want reflect.Type, place string) error {
 	sources := []*yaml.Node{value}
 	if value.Kind == yaml.SequenceNode {
 		sources = value.Content
+	}
+	if s.merges++; s.merges > maxMerges {
+		return s.lines.errorf("", "has a merge that holds itself, or more than %d; write the values out", maxMerges)
 	}
 	for _, source := range sources {
 		if err := s.check(source, want, place); err != nil {

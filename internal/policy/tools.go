@@ -2,6 +2,7 @@ package policy
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/memsweep/memsweep/internal/wildcard"
 	"github.com/memsweep/memsweep/redact"
@@ -22,7 +23,11 @@ func (t Tool) String() string { return "mcp:" + t.Server + "/" + t.Name }
 // trustedBy reports whether a glob that lifts a protection names the tool. A bare name must lead
 // to one server, or a second server would gain the trust by copying the name.
 func (t Tool) trustedBy(glob string) bool {
-	return wildcard.Match(glob, t.String()) || t.Name != "" && !t.Shared && wildcard.Match(glob, t.Name)
+	if strings.ContainsAny(glob, ":/") {
+		// A server could put another's name into that of its tool, as in "x/mcp:other/send".
+		return wildcard.Match(glob, Tool{Server: t.Server, Name: strings.NewReplacer(":", "_", "/", "_").Replace(t.Name)}.String())
+	}
+	return strings.TrimSpace(glob) == "*" || t.Name != "" && !t.Shared && wildcard.Match(glob, t.Name)
 }
 
 // Exempts reports whether the content guard leaves the tool's arguments and results alone.

@@ -2,16 +2,17 @@ package policy
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/memsweep/memsweep/detectors"
+	"github.com/memsweep/memsweep/detectors/loose"
+	"github.com/memsweep/memsweep/detectors/pii"
+	"github.com/memsweep/memsweep/detectors/strict"
 	"github.com/memsweep/memsweep/redact"
 )
 
@@ -19,11 +20,36 @@ func (p *Policy) validate(at lines) error {
 	if at["version"] != 0 && p.Version != Version {
 		return at.errorf("version", "must be %d; a later one needs a newer memsweep", Version)
 	}
-	faults := []error{p.Secrets.validate(at), p.Data.Redact.validate(at)}
+	faults := []error{p.Secrets.validate(at), p.validateNames(at), p.Data.Redact.validate(at)}
 	for _, name := range slices.Sorted(maps.Keys(p.Servers)) {
 		faults = append(faults, p.Servers[name].validate(at, name))
 	}
 	return cmp.Or(faults...)
+}
+
+// validateNames checks the names that patterns take and that allow entries refer to.
+func (p *Policy) validateNames(at lines) error {
+	if len(p.Secrets.Patterns)+len(p.Secrets.Allow) == 0 {
+		return nil
+	}
+	names := builtInNames()
+	for i, pattern := range p.Secrets.Patterns {
+		if slices.Contains(names, pattern.Name) || !regexp.MustCompile(`^[\w.-]+$`).MatchString(pattern.Name) {
+			return at.errorf(index("secrets.patterns", i)+".name", "must be letters, digits and hyphens, and no built-in detector's name")
+		}
+	}
+	for _, pattern := range p.Secrets.Patterns {
+		names = append(names, pattern.Name)
+	}
+	for _, pattern := range cmp.Or(p.Data.Redact, &Redact{}).Patterns {
+		names = append(names, pattern.Name)
+	}
+	for i, allow := range p.Secrets.Allow {
+		if allow.Detector != "" && !slices.Contains(names, allow.Detector) {
+			return at.errorf(index("secrets.allow", i)+".detector", "names no detector; see 'scan-secrets detectors'")
+		}
+	}
+	return nil
 }
 
 func (s *Secrets) validate(at lines) error {
@@ -119,12 +145,23 @@ func checkPattern(at lines, place, name, regex string) error {
 }
 
 func checkRegex(at lines, place, regex string) error {
-	compiled, err := regexp.Compile(regex)
-	if fault, ok := errors.AsType[*syntax.Error](err); ok {
-		return at.errorf(place, "is not a regular expression in RE2 syntax: %s", fault.Code)
+	compiled, err := detectors.CompileRegex(regex)
+	if err != nil {
+		return at.errorf(place, "must be corrected, as %v", err)
 	}
 	if compiled.MatchString("") {
 		return at.errorf(place, "matches the empty string; make it need at least one character")
 	}
 	return nil
+}
+
+// builtInNames lists the detectors that a pattern may not be named after.
+func builtInNames() []string {
+	names := pii.Names()
+	for _, rule := range slices.Concat(strict.Rules(), loose.Rules()) {
+		if rule.Decode == nil {
+			names = append(names, rule.Name)
+		}
+	}
+	return names
 }

@@ -91,8 +91,8 @@ func readText(path string) ([]byte, error) {
 	return bytes.TrimSpace(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))), err
 }
 
-// KeyID writes a key's id as minisign does.
-func KeyID(id uint64) string { return fmt.Sprintf("%016X", id) }
+// keyID writes a key's id as minisign does.
+func keyID(id uint64) string { return fmt.Sprintf("%016X", id) }
 
 // create writes a private file that must not exist yet.
 func create(path string, data []byte) error {

@@ -84,12 +84,12 @@ func verify(path string, data []byte, key minisign.PublicKey) (Signature, error)
 	case parsed.UnmarshalText(text) != nil:
 		return Signature{}, errors.New("has a signature that is not in minisign's format")
 	case parsed.KeyID != key.ID():
-		return Signature{}, fmt.Errorf("was signed by another key (%s, not %s)", KeyID(parsed.KeyID), KeyID(key.ID()))
+		return Signature{}, fmt.Errorf("was signed by another key (%s, not %s)", keyID(parsed.KeyID), keyID(key.ID()))
 	case !minisign.Verify(key, data, text):
 		return Signature{}, errors.New("or its signature was altered after signing (a change of line endings counts)")
 	}
 	signature := Signature{
-		KeyID:   KeyID(key.ID()),
+		KeyID:   keyID(key.ID()),
 		Signed:  stated(parsed.TrustedComment, "timestamp:"),
 		Expires: stated(parsed.TrustedComment, "expires:"),
 	}
