@@ -4,10 +4,9 @@ import "encoding/binary"
 
 // anchor is a literal that makes a candidate for a probe.
 type anchor struct {
-	text         string
-	probe        int
-	ignoreCase   bool
-	startsNumber bool
+	text       string
+	probe      int
+	ignoreCase bool
 }
 
 const caseBit = 0x20
@@ -21,7 +20,7 @@ func (a *anchor) standsAt(text []byte, at int) bool {
 			return false
 		}
 	}
-	return !a.startsNumber || at == 0 || text[at-1]-'0' > 9
+	return true
 }
 
 func (a *anchor) foldsAt(i int) bool { return a.ignoreCase && a.text[i]|caseBit-'a' < 26 }

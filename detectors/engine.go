@@ -15,6 +15,7 @@ type Engine struct {
 	filter   prefilter
 	inRun    runIndex
 	atRun    []int
+	atNumber []int
 	searches sync.Pool
 }
 
@@ -39,8 +40,8 @@ func New(rules []Rule) (*Engine, error) {
 			if p.AtRun {
 				e.atRun = append(e.atRun, id)
 			}
-			for digit := '0'; p.AtNumber && digit <= '9'; digit++ {
-				open = append(open, anchor{text: string(digit), probe: id, startsNumber: true})
+			if p.AtNumber {
+				e.atNumber = append(e.atNumber, id)
 			}
 			for _, text := range p.Anchors {
 				if p.InRun {
@@ -51,7 +52,7 @@ func New(rules []Rule) (*Engine, error) {
 			}
 		}
 	}
-	e.filter.build(open)
+	e.filter.build(open, len(e.atNumber) > 0)
 	e.searches.New = func() any { return &search{engine: e, resume: make([]int, len(e.probes))} }
 	return e, nil
 }

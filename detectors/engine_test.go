@@ -143,7 +143,7 @@ func TestVectorPathEqualsPortable(t *testing.T) {
 			anchors = append(anchors, anchor{text: string(text), ignoreCase: len(text)%2 == 0})
 		}
 		var filter prefilter
-		filter.build(anchors)
+		filter.build(anchors, len(anchors)%2 == 0)
 		const words = 3
 		text := rapid.SliceOfN(rapid.Byte(), words*wordSize+windowSize-1, words*wordSize+windowSize-1).Draw(t, "text")
 		var fast, portable [words]marks

@@ -28,20 +28,28 @@ type prefilter struct {
 	admits [256]uint32
 	// exact has, for each position and byte, the groups of anchors that have the byte there.
 	exact  [windowSize][256]uint64
-	groups [64][]anchor
+	groups [digitGroup][]anchor
 }
 
 // nibbleTables admit a byte to the buckets that both its low and its high four bits name.
 type nibbleTables struct{ low, high [16]byte }
 
-func (f *prefilter) build(anchors []anchor) {
+// digitGroup is the group that stands for all digits, and has no anchors of its own.
+const digitGroup = 63
+
+func (f *prefilter) build(anchors []anchor, digits bool) {
 	windows := map[string]int{}
 	for _, a := range anchors {
 		window := a.text[:min(len(a.text), windowSize)]
 		if _, known := windows[window]; !known {
-			windows[window] = len(windows) % len(f.groups)
+			windows[window] = len(windows) % digitGroup
 		}
-		f.addToGroup(a, windows[window])
+		f.groups[windows[window]] = append(f.groups[windows[window]], a)
+		f.admitExactly(a, windows[window])
+	}
+	for digit := '0'; digits && digit <= '9'; digit++ {
+		anchors = append(anchors, anchor{text: string(digit)})
+		f.admitExactly(anchors[len(anchors)-1], digitGroup)
 	}
 	for b, bucket := range shareOut(anchors) {
 		for i, set := range bucket {
@@ -63,8 +71,7 @@ func (f *prefilter) build(anchors []anchor) {
 	}
 }
 
-func (f *prefilter) addToGroup(a anchor, group int) {
-	f.groups[group] = append(f.groups[group], a)
+func (f *prefilter) admitExactly(a anchor, group int) {
 	for i := range f.exact {
 		if i >= len(a.text) {
 			for c := range f.exact[i] {

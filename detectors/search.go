@@ -73,7 +73,12 @@ func (s *search) anchorsAt(at int, groups uint64) {
 		return
 	}
 	cell := s.cells[s.anchorCell]
-	for ; groups != 0; groups &= groups - 1 {
+	if groups>>digitGroup != 0 && (at == cell.Start || s.data[at-1]-'0' > 9) {
+		for _, probe := range s.engine.atNumber {
+			s.offer(probe, s.anchorCell, at)
+		}
+	}
+	for groups &^= 1 << digitGroup; groups != 0; groups &= groups - 1 {
 		anchors := s.engine.filter.groups[bits.TrailingZeros64(groups)]
 		for i := range anchors {
 			if a := &anchors[i]; a.standsAt(cell.Of(s.data), at-cell.Start) {

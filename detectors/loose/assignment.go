@@ -27,7 +27,7 @@ func matchLabelled(dst []detectors.Match, text []byte, at int) ([]detectors.Matc
 	v := valueAt(text, start, stopsFor(text, &l))
 	if v.writing != quoted {
 		v.writing = how
-		if how == bare && isYAMLScalar(text, &l, v) {
+		if how == bare && l.kind == password && isYAMLScalar(text, &l, v) {
 			v.writing = literal
 		}
 	}
@@ -175,6 +175,26 @@ func matchBearer(dst []detectors.Match, text []byte, at int) ([]detectors.Match,
 		dst = append(dst, leadAt(text, at, shown, v.Span))
 	}
 	return dst, v.End - len("bearer ")
+}
+
+// matchCookie finds a session among the cookies of a header.
+func matchCookie(dst []detectors.Match, text []byte, at int) ([]detectors.Match, int) {
+	next := skipBlanks(text, at+len("okie:"))
+	for lex.Suffix(text, at, "co") > 0 {
+		name := detectors.Span{Start: next, End: (lex.Base64URL | lex.Dot).SkipUpTo(text, next, 32)}
+		if !lex.Equals.At(text, name.End) {
+			break
+		}
+		v := valueAt(text, name.End+1, ";'")
+		if lex.ContainsFold(name.Of(text), "sess", "sid") && isToken(v.Of(text)) {
+			dst = append(dst, leadAt(text, v.Start, v.Start, v.Span))
+		}
+		if next = v.End; !lex.Is(text, next, "; ") {
+			break
+		}
+		next += len("; ")
+	}
+	return dst, next
 }
 
 // matchIdentifiedBy finds the password in SQL's IDENTIFIED [WITH plugin] BY 'password'.

@@ -33,7 +33,8 @@ func (k kind) admits(v []byte, how writing) bool {
 	case shortPassword:
 		return isPassword(v, how) && (looksChosen(v) || isToken(v))
 	case secret:
-		return isToken(v) || len(v) >= 8 && isPassword(v, how) && looksChosen(v) && !isName(v)
+		return isToken(v) || len(v) >= 8 && looksChosen(v) && isPassword(v, how) && !isTerm(v) &&
+			(how == literal || !isName(v) && !(lex.Lower|lex.Digit|lex.Hyphen).All(v))
 	default:
 		return isToken(v)
 	}
@@ -53,6 +54,10 @@ func isShortened(v []byte) bool { return lex.ContainsFold(v, "...", "…", "***"
 // isLocation reports whether a value says where a credential is kept.
 func isLocation(v []byte) bool {
 	if bytes.Contains(v, []byte("://")) || lex.Prefix(v, 0, "./", "../", "~/", "arn:", "vault:", "env:", "file:", "ssm:", `c:\`) > 0 {
+		return true
+	}
+	const endings lex.Words = " pem key crt txt md json yaml yml env kdbx go py js ts html php conf com org net io internal local "
+	if dot := bytes.LastIndexByte(v, '.'); dot > 0 && endings.Has(v[dot+1:]) && (lex.Base64URL | lex.Dot | lex.Slash).All(v) {
 		return true
 	}
 	// Base64 has slashes too, but changes case much more often than a path does.
@@ -100,7 +105,7 @@ func isCode(v []byte) bool {
 	case end == len(v) || end == len(v)-1 && lex.OneOf(v, end, "!?"):
 		return lex.Dot.Any(name) && (lex.IsJoinedWords(name) && !lex.Digit.At(name, len(name)-2) || !lex.Digit.Any(name)) || start > 0 && (!lex.Digit.Any(name) || isTerm(name))
 	}
-	return lex.OneOf(v, end, ",)]}=") && !lex.Digit.Any(name)
+	return lex.OneOf(v, end, ",)]}=") && !lex.Digit.Any(name) && !lex.Equals.All(v[end:])
 }
 
 // looksChosen reports whether a value mixes letters with digits or symbols, as password rules demand.
@@ -207,11 +212,12 @@ func isEmail(v []byte) bool {
 }
 
 // isTerm reports whether a value is one of the words with digits that talk about passwords has:
-// an algorithm, a product, a version, a quantity, a date, a ticket or a file.
+// an algorithm, a product, a version, a quantity, a date or a ticket.
 func isTerm(v []byte) bool {
 	const stems lex.Words = " sha md argon pbkdf aes rsa des rc utf base hmac hs rs es ed x pkcs tls tlsv ssl sslv wpa oauth fido" +
 		" rfc iso nist cve soc ipv http ntlmv snmpv ldapv v win windows python go java node auth scram blake chacha" +
-		" rot crc int uint float char varchar latin ec s k log sp fips bcrypt scrypt u ucs caching "
+		" rot crc int uint float char varchar latin ec s k log sp fips bcrypt scrypt u ucs caching" +
+		" office microsoft yubikey ubuntu debian rhel keycloak gpt "
 	const units lex.Words = " password fa char chars character characters digit digits bit bits byte bytes day days hour hours" +
 		" min minute minutes month months year years factor step st nd rd th h d am pm stellig stellige zeichen "
 	stem, number := lex.Letter.Skip(v, 0), lex.Digit.Skip(v, 0)
@@ -222,14 +228,11 @@ func isTerm(v []byte) bool {
 	case number > 0:
 		rest := bytes.TrimLeft(v[number:], "-+")
 		isDate := number == 4 && lex.Hyphen.At(v, 4) && lex.Hyphen.At(v, 7)
-		return isDate || !lex.Letter.Any(v) || units.Has(rest[:lex.Letter.Skip(rest, 0)]) && !lex.Digit.Any(rest)
+		return isDate || !lex.Letter.Any(v) || units.Has(rest[:lex.Letter.Skip(rest, 0)]) && lex.Digit.Count(rest) <= 1
 	case !plain:
-		return false
+		return lex.IsFold(v, 0, "pkcs#")
 	case stems.Has(v[:stem]) && (stem > 2 || len(v) <= stem+8 && !lex.Upper.Any(v[stem:])):
 		return true
-	case lex.Upper.All(v[:stem]) && stem <= 5 && lex.Hyphen.At(v, stem) && lex.Digit.All(v[stem+1:]):
-		return true
 	}
-	dot := bytes.LastIndexByte(v, '.')
-	return dot > 0 && lex.Words(" txt md json yaml yml env kdbx go py js ts html php conf com org net io internal local ").Has(v[dot+1:])
+	return lex.Upper.All(v[:stem]) && stem <= 5 && lex.Hyphen.At(v, stem) && lex.Digit.All(v[stem+1:])
 }

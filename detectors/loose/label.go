@@ -104,6 +104,8 @@ func (l *label) announces(text []byte) bool {
 	switch {
 	case l.keyword.End-l.keyword.Start <= len("pwd") && !isAmidText(text, l.keyword.Start):
 		return false
+	case l.kind == shortPassword && lex.Words(" boarding first second third final single last next test day season ").Has(before):
+		return false
 	case l.kind == shortPassword && fused:
 		return lex.Words(" db pg user admin root smtp ssh ").Has(before) // Not bypass or compass.
 	case lex.Is(text, l.Start, "PASS:"):

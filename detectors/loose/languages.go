@@ -7,86 +7,105 @@ import (
 	"github.com/memsweep/memsweep/detectors/internal/lex"
 )
 
-// passwordWord is how a language says password. The anchor is a rare part of it, in lower case,
-// which one of heads comes before and one of tails after, the longest first.
-type passwordWord struct {
+// subject is a word that a sentence gives a credential for. The anchor is a rare part of it, in
+// lower case, which one of heads comes before and one of tails after, the longest first.
+type subject struct {
 	heads  []string
 	anchor string
 	tails  []string
+	// unless are the endings that make it another word.
+	unless []string
+	// kind is password where it is not set.
+	kind    kind
+	english bool
 }
 
-var passwordWords = [...]passwordWord{
-	{anchor: "pass", tails: []string{"word", "phrase", "code", "wd"}},
-	{anchor: "pw", tails: []string{"d", ""}},
-	// The words from here on are not English.
+var subjects = [...]subject{
+	{anchor: "pass", tails: []string{"word", "phrase", "code", "wd"}, english: true},
+	{anchor: "pw", tails: []string{"d", ""}, kind: shortPassword, english: true},
+	{anchor: "cred", tails: []string{"entials", "s"}, kind: secret, english: true},
+	{heads: []string{"require"}, anchor: "pass"},
 	{anchor: "pass", tails: []string{"wort", "wörter"}},
 	{heads: []string{"mot de ", "mots de ", "palavra-", "phrase de "}, anchor: "pass", tails: []string{"e"}},
-	{anchor: "mdp"},
+	{anchor: "mdp", kind: shortPassword},
 	{heads: []string{"ken"}, anchor: "nwort"},
 	{heads: []string{"wach"}, anchor: "twoord"},
 	{anchor: "senha"},
-	{heads: []string{"contr"}, anchor: "ase\u00f1a"},
+	{heads: []string{"contr"}, anchor: "aseña"},
+	{heads: []string{"contr"}, anchor: "aseÑa"},
 	{heads: []string{"contr"}, anchor: "asen", tails: []string{"a", "\u0303a"}},
-	{heads: []string{"contr"}, anchor: "ase\u00d1a"},
-	{anchor: "clave"},
+	{anchor: "clave", kind: shortPassword}, // It is also any other key.
 	{heads: []string{"па", "Па"}, anchor: "рол", tails: []string{"ем", "ь", "я", "ю", "и"}},
 	{heads: []string{"ПА"}, anchor: "РОЛЬ"},
 	{anchor: "パス", tails: []string{"ワード", "フレーズ", "コード"}},
 	{anchor: "暗証番号"},
-	{anchor: "密码"},
-	{anchor: "密碼"},
+	{anchor: "密码", unless: []string{"学"}},
+	{anchor: "密碼", unless: []string{"學"}},
 	{anchor: "口令"},
 	{anchor: "비밀", tails: []string{"번호", " 번호"}},
 	{anchor: "비번"},
-	{anchor: "암호"},
+	{anchor: "암호", unless: []string{"화", "학"}},
 	{anchor: "패스워드"},
+
+	{heads: []string{"api", "api ", "アクセス", "シークレット"}, anchor: "キー", kind: token},
+	{anchor: "トークン", kind: token},
+	{anchor: "密钥", kind: token},
+	{anchor: "令牌", kind: token},
+	{anchor: "토큰", kind: token},
 }
 
-const englishPasswordWords = 2
-
-func passwordAnchors() (anchors []string) {
-	for _, w := range passwordWords {
-		anchors = append(anchors, w.anchor)
+// subjectAnchors returns the anchors of the words for tokens, or of all the others.
+func subjectAnchors(tokens bool) (anchors []string) {
+	for _, s := range subjects {
+		if tokens == (s.kind == token) {
+			anchors = append(anchors, s.anchor)
+		}
 	}
 	slices.Sort(anchors)
 	return slices.Compact(anchors)
 }
 
-// passwordWordAt returns the word for password whose anchor stands at an offset, or an empty span.
-func passwordWordAt(text []byte, at int) (word detectors.Span, english bool) {
+// subjectAt returns the subject whose anchor stands at an offset, or nil.
+func subjectAt(text []byte, at int) (*subject, detectors.Span) {
 	first := lex.ToLower(text[at])
-	for i := range passwordWords {
-		w := &passwordWords[i]
-		if w.anchor[0] != first || !lex.IsFold(text, at, w.anchor) {
+	for i := range subjects {
+		s := &subjects[i]
+		if s.anchor[0] != first || !lex.IsFold(text, at, s.anchor) {
 			continue
 		}
-		head, tail := lex.Suffix(text, at, w.heads...), lex.Prefix(text, at+len(w.anchor), w.tails...)
-		if head == 0 && w.heads != nil || tail == 0 && w.tails != nil && !slices.Contains(w.tails, "") {
+		head, tail := lex.Suffix(text, at, s.heads...), lex.Prefix(text, at+len(s.anchor), s.tails...)
+		word := detectors.Span{Start: at - head, End: at + len(s.anchor) + tail}
+		if head == 0 && s.heads != nil || tail == 0 && s.tails != nil && !slices.Contains(s.tails, "") || lex.Prefix(text, word.End, s.unless...) > 0 {
 			continue
 		}
-		word = detectors.Span{Start: at - head, End: at + len(w.anchor) + tail}
 		// German builds compounds, but short words must stand alone.
 		isShort := word.End-word.Start <= len("senha")
-		if !lex.Letter.At(text, word.End-1) || !lex.Word.At(text, word.End) && (!isShort || !lex.Letter.At(text, word.Start-1) || lex.EndsEscape(text, word.Start)) {
-			return word, i < englishPasswordWords
+		startsWell := !isShort || !lex.Letter.At(text, word.Start-1) || lex.EndsEscape(text, word.Start)
+		if !lex.Letter.At(text, word.End-1) || startsWell && !lex.Word.At(text, word.End) {
+			return s, word
 		}
 	}
-	return detectors.Span{}, false
+	return nil, detectors.Span{}
 }
 
 // endsInForeignPassword reports whether a key's name ends in another language's word for password.
 func endsInForeignPassword(name []byte) bool {
 	const longest = 16
 	for at := max(0, len(name)-longest); at < len(name)-2; at++ {
-		if word, english := passwordWordAt(name, at); word.End == len(name) && !english {
+		if s, word := subjectAt(name, at); word.End == len(name) && !s.english && s.kind != token {
 			return true
 		}
 	}
 	return false
 }
 
-// links are the words that put a value after its subject: "is", "set to" and their like.
-const links lex.Words = " is was to as now be becomes remains reads" +
+// otherThings are the words after a subject that make the sentence about something else.
+const otherThings lex.Words = " id fingerprint hash name policy manager length hint field prompt file "
+
+// englishLinks and links are the words that put a value after its subject: "is", "set to" and their like.
+const englishLinks lex.Words = " is was to as now be becomes remains reads "
+
+const links = englishLinks +
 	" é era para foi ficou será fica" +
 	" es por a queda sería" +
 	" ist lautet war auf heißt lautete jetzt" +

@@ -20,7 +20,7 @@ func Rules() []detectors.Rule {
 			Name: PasswordMention, Title: "Password in prose", Tier: detectors.Loose, Rank: lead,
 			Revoke: "If it is a real password, change it at the service that it belongs to.",
 			Probes: []detectors.Probe{
-				{Anchors: passwordAnchors(), IgnoreCase: true, Check: matchPasswordMention},
+				{Anchors: subjectAnchors(false), IgnoreCase: true, Check: matchPasswordMention},
 			},
 			Examples: []string{"The password for the wiki is Fern-«D2»-«A6».", "パスワードはKumo«D3»!«A4»です。"},
 		},
@@ -31,6 +31,8 @@ func Rules() []detectors.Rule {
 				{Anchors: labelAnchors(), IgnoreCase: true, Check: matchLabelled},
 				{Anchors: []string{"bearer "}, IgnoreCase: true, Check: matchBearer},
 				{Anchors: []string{"BY ", "by '"}, Check: matchIdentifiedBy},
+				{Anchors: []string{"okie:"}, Check: matchCookie},
+				{Anchors: subjectAnchors(true), IgnoreCase: true, Check: matchForeignToken},
 				{Anchors: flagAnchors(), Check: matchCommandFlag},
 				{Anchors: []string{"://"}, Check: matchURLWithSlashes},
 				{Anchors: []string{"@tcp("}, Check: matchGoDSN},

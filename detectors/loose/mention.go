@@ -2,48 +2,37 @@ package loose
 
 import (
 	"bytes"
-	"unicode/utf8"
 
 	"github.com/memsweep/memsweep/detectors"
 	"github.com/memsweep/memsweep/detectors/internal/lex"
 )
 
-// mentionReach is how far after its subject a sentence may give a value, in bytes.
-const mentionReach = 120
-
-// link says how a sentence ties a candidate to its subject.
-type link uint8
-
-const (
-	unlinked link = iota
-	// adjacent values follow the subject at once: "with password X".
-	adjacent
-	// linked values follow a verb, a particle or a colon somewhere after the subject.
-	linked
-	// stated values follow one that comes right after the subject: "the password is X".
-	stated
-)
-
 // matchPasswordMention finds the password that a sentence gives.
 func matchPasswordMention(dst []detectors.Match, text []byte, at int) ([]detectors.Match, int) {
-	subject, english := passwordWordAt(text, at)
-	if subject.End == 0 || english && !isInSentence(text, subject) {
+	s, word := subjectAt(text, at)
+	if s == nil || s.english && !isInSentence(text, word) {
 		return dst, at
 	}
-	admits := isMentionedPassword
-	if subject.End-subject.Start <= len("pwd") {
-		admits = func(text []byte, v value, how link) bool {
+	verbs := links
+	if s.english {
+		verbs = englishLinks
+	}
+	v := valueAfter(text, word.End, verbs, func(v value, how link) bool {
+		switch s.kind {
+		case shortPassword:
 			return how >= adjacent && looksChosen(v.Of(text)) && isAmidText(text, at) && isMentionedPassword(text, v, how)
+		case secret:
+			return isMentionedPassword(text, v, distant)
 		}
-	}
-	v, read := valueAfter(text, subject.End, admits)
+		return isMentionedPassword(text, v, how) || s.english && how == stated && isPlainPassword(text, v)
+	})
 	if v.End > 0 {
-		return append(dst, leadAt(text, subject.Start, subject.End, v.Span)), v.End
+		return append(dst, leadAt(text, word.Start, word.End, v.Span)), v.End
 	}
-	if v := valueBefore(text, subject.Start); v.End > 0 {
-		return append(dst, leadAt(text, v.Start, v.Start, v.Span)), at
+	if v := valueBefore(text, word.Start); v.End > 0 && s.kind == none {
+		dst = append(dst, leadAt(text, v.Start, v.Start, v.Span))
 	}
-	return dst, read - mentionReach
+	return dst, at
 }
 
 // isInSentence tells the word from the key of the same name, which is left to the assignment rule.
@@ -59,114 +48,7 @@ func isInSentence(text []byte, word detectors.Span) bool {
 // continuesSentence reports whether the punctuation after a word is that of prose or Markdown.
 func continuesSentence(text []byte, at int) bool {
 	return lex.OneOf(text, at, ":*`") || lex.Is(text, at, "'s ") || lex.Dot.At(text, at) && !lex.Graphic.At(text, at+1) ||
-		lex.Is(text, at, `\t`) || lex.Is(text, at, `."`)
-}
-
-// valueAfter walks the rest of a sentence, from the end of its subject, to the first candidate that
-// admits accepts. It also returns how far it read.
-func valueAfter(text []byte, from int, admits func([]byte, value, link) bool) (found value, read int) {
-	how, words := adjacent, 0
-	at := from
-	if size, _ := quoteAt(text, at); size > 0 && isClosing(text, at+size) {
-		at += size
-	} else if size := lex.Prefix(text, at, "'s ", "’s "); size > 0 {
-		at, how = at+size, stated
-	}
-	for at = skipBlanks(text, at); at < min(len(text), from+mentionReach); at = skipBlanks(text, at) {
-		// A colon or particle may be the last thing on its line.
-		if size := lineBreakAt(text, at); size > 0 && how >= linked && linkBefore(text, lex.Blank.SkipBack(text, at, 8)) {
-			at = skipBlanks(text, at+size)
-			if v := candidateAt(text, at); (v.writing == quoted || endsLine(text, v.End)) && admits(text, v, linked) {
-				return v, v.End
-			}
-			break
-		}
-		if sentenceEndAt(text, at) || endsJSONString(text, at) || how != stated && startsCode(text, at) {
-			break
-		}
-		v := candidateAt(text, at)
-		if v.End-v.Start >= shortestPassword && admits(text, v, how) {
-			return v, v.End
-		}
-		end := phraseEnd(text, at, v)
-		switch isLink := links.Has(text[at:end]) || linkBefore(text, end); {
-		case isLink && (words == 0 || how == stated) && end-at <= len("lautete"):
-			how = stated
-		case isLink:
-			how = linked
-		case lex.OneOf(text, at, "*(") && end == at+1, how >= linked && isAdverb(text[at:end]):
-		default:
-			how, words = unlinked, words+1
-		}
-		at = end
-	}
-	return value{}, at
-}
-
-// isClosing reports whether the quotation mark before an offset ends the subject, as in "senha": ….
-func isClosing(text []byte, at int) bool { return lex.OneOf(text, at, ":= ") }
-
-// endsJSONString reports whether a quotation mark at an offset is followed by JSON's punctuation.
-func endsJSONString(text []byte, at int) bool {
-	return lex.Byte(text, at) == '"' && lex.OneOf(text, at+1, ",]}")
-}
-
-// startsCode reports whether a flag, a tag, a block or a pointer stands at an offset, which prose would not have.
-func startsCode(text []byte, at int) bool {
-	return lex.Prefix(text, at, "--", "<", "{", "}") > 0 || lex.Is(text, at-1, " *") && lex.Lower.At(text, at+1)
-}
-
-func isAdverb(word []byte) bool {
-	return lex.Words(" still currently just simply actually always agora ahora nun maintenant désormais toujours сейчас ").Has(word)
-}
-
-// candidateAt reads a possible value in prose, where Markdown's asterisks count as quotation marks.
-func candidateAt(text []byte, at int) value {
-	if lex.Is(text, at, "**") && lex.Alnum.At(text, at+2) {
-		if length := bytes.Index(text[at+2:min(len(text), at+longestPassword)], []byte("**")); length > 0 {
-			return value{Span: detectors.Span{Start: at + 2, End: at + 2 + length}}
-		}
-	}
-	if v, isQuoted := quotedAt(text[:min(len(text), at+longestPassword)], at); isQuoted && v.Start < v.End {
-		v.Start, v.End = min(skipBlanks(text, v.Start), v.End), v.End-lex.Suffix(text, v.End, " ", "\u00a0", "\u202f")
-		v.End = max(v.Start, v.End)
-		return v
-	}
-	if lex.OneOf(text, at, ":=(|,\"`'\\") {
-		return value{Span: detectors.Span{Start: at, End: at}}
-	}
-	v := valueAt(text, at, "")
-	if lex.Is(text, v.End-2, "**") && !lex.Is(text, v.End-3, "*") && v.End-2 > v.Start {
-		v.End -= len("**")
-	}
-	return v
-}
-
-// phraseEnd returns the end of what stands at an offset and was no value: a word, a sign, or
-// a stretch of a script without spaces.
-func phraseEnd(text []byte, at int, v value) int {
-	switch {
-	case v.writing == quoted:
-		_, closing := quoteAt(text, at)
-		return min(len(text), lex.Backslash.Skip(text, skipBlanks(text, v.End))+len(closing))
-	case v.Start == at && v.End > at:
-		// A word may have its colon and the value attached.
-		if colon := bytes.IndexAny(v.Of(text), ":="); colon > 0 && !lex.Slash.At(text, at+colon+1) {
-			return at + colon + 1
-		}
-		return v.End
-	case !lex.Wide.Has(text[at]):
-		return at + 1
-	}
-	end := at
-	for limit := at + mentionReach; lex.Wide.At(text, end) && end < limit; {
-		_, size := utf8.DecodeRune(text[end:])
-		end += size
-		if opening, _ := quoteAt(text, end); opening > 0 || sentenceEndAt(text, end) || skipBlanks(text, end) > end {
-			break
-		}
-	}
-	return end
+		lex.Is(text, at, `\t`) || lex.Is(text, at, `."`) || endsJSONString(text, at)
 }
 
 // isMentionedPassword asks more of a candidate the less the sentence says that it is the password.
@@ -183,24 +65,38 @@ func isMentionedPassword(text []byte, v value, how link) bool {
 		return how >= linked && (how == stated || len(word) >= 6) && !isYear && !unitAt(text, v.End)
 	case lex.OneOf(word, 0, "-%/.") || isTerm(word) || isStandIn(word) || v.writing != quoted && isCode(word) || lex.Equals.Any(bytes.TrimRight(word, "=")):
 		return false
+	case lex.ContainsFold(word, "&quot", "&#", "&lt", "&gt", "&amp", "%0a", "%%"):
+		return false // Markup of a page or a message.
 	case groups&lex.Blank != 0:
 		return isMarked && how >= linked && isPassphrase(word)
 	case !looksChosen(word):
 		isPhrase := lex.Hyphen.Count(word) >= 2 && len(word) >= 18 && lex.IsJoinedWords(word) && endsClause(text, v.End)
 		isHumped := lex.Letter.All(word) && lex.Upper.Has(word[0]) && lex.IsCamelCase(word) && endsClause(text, v.End)
 		return groups&lex.Wide == 0 && !namesCredential(word) &&
-			(isMarked && how != unlinked || how == stated && (isPhrase || isHumped) || how >= linked && isToken(word))
+			(isMarked && how >= adjacent || how == stated && (isPhrase || isHumped) || how >= linked && isToken(word))
 	case !isMarked && (isCode(word) || lex.Underscore.Any(word) && namesCredential(word) && isName(word)):
 		return false
-	case how == stated || how != unlinked && isMarked:
+	case how == stated || how >= adjacent && isMarked:
 		return true
-	case how != unlinked:
+	case how >= adjacent:
 		return !isName(word) || groups&(lex.Hyphen|lex.Underscore|lex.Dot) == 0 && lex.Digit.At(word, len(word)-1) ||
 			how == linked && lex.Digit.At(word, len(word)-2) && endsClause(text, v.End)
 	}
 	return len(word) >= 8 && groups&lex.Upper != 0 && groups&lex.Lower != 0 && groups&lex.Digit != 0 && groups&lex.Slash == 0 &&
 		!bytes.ContainsAny(word, "()[]{}<>,:") &&
-		(bytes.ContainsAny(word, "!#$%&*@^") || lex.Digit.Count(word) >= 2 && groups&lex.Dot == 0 && len(word) <= 24 && endsClause(text, v.End) && !lex.IsCamelCase(word))
+		(bytes.ContainsAny(word, "!#$%&*@^") || how == near && lex.Digit.Count(word) >= 2 && groups&lex.Dot == 0 && len(word) <= 24 && endsClause(text, v.End) && !lex.IsCamelCase(word))
+}
+
+// isPlainPassword reports whether the word that ends "the password is …" is no adjective or participle.
+func isPlainPassword(text []byte, v value) bool {
+	const predicates lex.Words = " strong simple complex unique elsewhere plaintext cleartext random public shorter longer weaker" +
+		" stronger better enough secure insecure unsafe correct always really itself theirs lowercase uppercase reset" +
+		" nowhere somewhere inside outside needed unused either neither rather bogus stale short clear known given "
+	word := v.Of(text)
+	endsSentence := v.End == len(text) || sentenceEndAt(text, v.End) || endsJSONString(text, lex.Dot.SkipUpTo(text, v.End, 1))
+	return len(word) >= 6 && lex.Lower.All(word) && endsSentence && !lex.Break.At(text, v.End) && lex.Is(text, v.Start-4, " is ") &&
+		lex.Suffix(word, len(word), "ed", "ing", "ly", "ble", "al", "ive", "ant", "ent", "ic", "ous", "ary", "ory", "ful", "less",
+			"en", "wn", "ate", "ete", "ect", "id", "ile", "ty") == 0 && !predicates.Has(word) && !isStandIn(word)
 }
 
 // endsClause reports whether no English word follows an offset.
@@ -226,21 +122,36 @@ func valueBefore(text []byte, subject int) value {
 	return value{}
 }
 
-// matchTokenMention finds the value in "the API key is X", where only a plainly random X counts.
+// matchTokenMention finds the value in "the API key is X".
 func matchTokenMention(dst []detectors.Match, text []byte, l *label) ([]detectors.Match, int) {
-	const shortest = 20
-	if l.kind != token && l.kind != secret || !(lex.Blank|lex.Wide).At(text, l.End) || !hasLongWord(text, l.End, shortest) || !l.announces(text) {
+	if l.kind != token && l.kind != secret || !(lex.Blank|lex.Wide).At(text, l.End) || !hasLongWord(text, l.End, shortestMentionedToken) || !l.announces(text) {
 		return dst, l.End
 	}
-	v, read := valueAfter(text, l.End, func(text []byte, v value, how link) bool {
+	return appendTokenAfter(dst, text, l.Span)
+}
+
+// matchForeignToken does the same for the words of languages that do not borrow the English ones.
+func matchForeignToken(dst []detectors.Match, text []byte, at int) ([]detectors.Match, int) {
+	s, word := subjectAt(text, at)
+	if s == nil || !hasLongWord(text, word.End, shortestMentionedToken) {
+		return dst, at
+	}
+	return appendTokenAfter(dst, text, word)
+}
+
+const shortestMentionedToken = 20
+
+// appendTokenAfter adds the token that a sentence gives its subject. Only a plainly random one counts.
+func appendTokenAfter(dst []detectors.Match, text []byte, subject detectors.Span) ([]detectors.Match, int) {
+	v := valueAfter(text, subject.End, links, func(v value, how link) bool {
 		word := v.Of(text)
-		return how != unlinked && len(word) >= shortest && lex.Digit.Any(word) && (lex.Base64 | lex.Base64URL | lex.Equals | lex.Dot).All(word) &&
+		return how >= adjacent && len(word) >= shortestMentionedToken && (lex.Base64 | lex.Base64URL | lex.Equals | lex.Dot).All(word) &&
 			(how != linked || lex.Upper.Any(word)) && isToken(word)
 	})
 	if v.End == 0 {
-		return dst, read - mentionReach
+		return dst, subject.End
 	}
-	return append(dst, leadAt(text, l.Start, l.End, v.Span)), v.End
+	return append(dst, leadAt(text, subject.Start, subject.End, v.Span)), v.End
 }
 
 // hasLongWord is a quick test for a word of the given length within a sentence's reach. It looks at

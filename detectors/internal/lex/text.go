@@ -103,11 +103,12 @@ func (w Words) Has(word []byte) bool {
 }
 
 // StartsWord reports whether a new word starts at an offset: nothing of an identifier comes before
-// it, or only the tail of an escape, such as a written-out \n, a %3D or a terminal's colour code.
+// it, or only the tail of an escape, such as a written-out \n, a %3D or a terminal's colour code,
+// or the short option that takes a user or a password.
 func StartsWord(text []byte, at int) bool {
 	// Underscores with no word before them are Markdown's emphasis.
 	at = Underscore.SkipBack(text, at, 3)
-	return !Word.At(text, at-1) || EndsEscape(text, at)
+	return !Word.At(text, at-1) || EndsEscape(text, at) || Is(text, at-3, " -") && OneOf(text, at-1, "up")
 }
 
 // EndsEscape reports whether an escape sequence ends just before an offset.

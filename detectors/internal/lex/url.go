@@ -26,7 +26,7 @@ func ReadURL(text []byte, at int, slashes bool) (URL, bool) {
 	}
 	for u.End = u.Password; u.End < len(text); {
 		size := passwordChar(text, u.End, slashes && u.Host == 0)
-		if size == 0 || u.Host > 0 && OneOf(text, u.End, ",;'()|<>?") {
+		if size == 0 || u.Host > 0 && (size > 1 || OneOf(text, u.End, ",;'()|<>?")) {
 			break
 		}
 		// The last at-sign counts, since people do not escape those in their passwords.
@@ -59,8 +59,10 @@ func userEnd(text []byte, at int) (int, bool) {
 		case OneOf(text, at, "?#,=|()'"):
 			return at, false
 		default:
+			// Scripts without spaces run straight on after a host, so only alphabets count here.
+			const longestAlphabetic = 2
 			size := passwordChar(text, at, false)
-			if size == 0 {
+			if size == 0 || size > longestAlphabetic {
 				return at, false
 			}
 			at += size
@@ -81,9 +83,7 @@ func passwordChar(text []byte, at int, slashes bool) int {
 	case c < utf8.RuneSelf:
 		return 1
 	}
-	// Scripts without spaces run straight on after a URL, so only alphabets count.
-	const firstUnspaced = 0x0e00
-	if r, size := utf8.DecodeRune(text[at:]); r < firstUnspaced && (unicode.IsLetter(r) || unicode.IsSymbol(r) || r == '§') || r == '€' {
+	if r, size := utf8.DecodeRune(text[at:]); unicode.IsLetter(r) || unicode.Is(unicode.Sc, r) || r == '§' {
 		return size
 	}
 	return 0
@@ -97,7 +97,9 @@ func isPort(text []byte, user, password int) bool {
 		return false
 	}
 	host := text[user : password-1]
-	return OneOf(text, end, ",;|)]>'?<(") || Dot.Any(host) && !bytes.Contains(host, []byte("@")) || string(host) == "localhost"
+	isHost := Dot.Any(host) && !bytes.Contains(host, []byte("@")) || string(host) == "localhost"
+	isParameter := Byte(text, end) == '&' && Equals.At(text, Word.SkipUpTo(text, end+1, 32))
+	return OneOf(text, end, ",;|)]>'?<(") || Wide.At(text, end) || isParameter || isHost && OneOf(text, end, "#&*:.")
 }
 
 func startsHost(text []byte, at int) bool {
