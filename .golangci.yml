@@ -17,8 +17,8 @@ linters:
     - usestdlibvars
   settings:
     misspell:
-      # The password rules and their tests are in many languages.
-      ignore-rules: [passwort]
+      # Words and endings in the password rules.
+      ignore-rules: [ect, mosquitto, passwort]
     nolintlint:
       require-explanation: true
       require-specific: true

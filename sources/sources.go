@@ -52,7 +52,7 @@ type Stream interface {
 	End(err error)
 }
 
-// ErrWithdrawn, passed to [Stream.End], makes the sink forget the table and its findings. A source
+// ErrWithdrawn makes [Stream.End] forget the table and its findings. A source
 // withdraws a table whose definition changed under it, and then accounts for it anew.
 var ErrWithdrawn = errors.New("withdrawn")
 

@@ -137,7 +137,7 @@ func (s *shape) match(dst []detectors.Match, text []byte, prefix detectors.Span,
 	m := detectors.Match{
 		Span:     detectors.Span{Start: prefix.Start, End: end},
 		Shown:    prefix.End - prefix.Start + sampleSize,
-		Example:  lex.ContainsFold(body, "example", documentedStripeBody),
+		Example:  isDocumented(body),
 		TestMode: lex.Suffix(text, prefix.End, "_test_", "-dev-") > 0,
 	}
 	if s.check != nil {
@@ -156,8 +156,11 @@ func (s *shape) match(dst []detectors.Match, text []byte, prefix detectors.Span,
 // retryWithin is how far before the end of a failed candidate the next one may start.
 const retryWithin = 256
 
-// documentedStripeBody starts the body of the test key in Stripe's documentation, in lower case.
-const documentedStripeBody = "4ec39hql"
+// isDocumented reports whether a body says that it is an example, or starts as the test key in
+// Stripe's documentation does.
+func isDocumented(body []byte) bool {
+	return bytes.Contains(body, []byte("EXAMPLE")) || bytes.Contains(body, []byte("example")) || lex.Is(body, 0, "4eC39HqL")
+}
 
 // endsWord reports whether no identifier goes on at an offset.
 func endsWord(text []byte, at int) bool {

@@ -38,8 +38,9 @@ func IsFold(text []byte, at int, literal string) bool {
 
 // Prefix returns the length of the first of the literals for which [IsFold] holds, or 0.
 func Prefix(text []byte, at int, literals ...string) int {
+	first := ToLower(Byte(text, at))
 	for _, literal := range literals {
-		if IsFold(text, at, literal) {
+		if literal != "" && literal[0] == first && IsFold(text, at, literal) {
 			return len(literal)
 		}
 	}
@@ -58,8 +59,12 @@ func Suffix(text []byte, end int, literals ...string) int {
 
 // ContainsFold reports whether text holds one of the literals, as [IsFold] compares.
 func ContainsFold(text []byte, literals ...string) bool {
-	for at := range text {
-		if Prefix(text, at, literals...) > 0 {
+	var starts uint64 // A bit for each first byte, by its low bits.
+	for _, literal := range literals {
+		starts |= 1 << (literal[0] & 63 | 0x20)
+	}
+	for at, c := range text {
+		if starts>>(c&63|0x20)&1 != 0 && Prefix(text, at, literals...) > 0 {
 			return true
 		}
 	}

@@ -6,8 +6,7 @@ import "bytes"
 // characters that its format fixes.
 func IsFiller(body []byte) bool {
 	filler := bytes.Count(body, []byte("x")) + bytes.Count(body, []byte("X"))
-	others := Alnum.Count(body) - filler
-	return filler >= 8 && others <= min(filler/2, 12)
+	return filler >= 8 && Alnum.Count(body)-filler <= min(filler/2, 12)
 }
 
 // IsJoinedWords reports whether text is several words or short numbers joined by hyphens,
@@ -92,7 +91,8 @@ func IsSpeakable(text []byte) bool {
 
 func vowels(text []byte) (n int) {
 	for at := range text {
-		if OneOf(text, at, "aeiouyAEIOUY") {
+		const vowelBits = 1 | 1<<('e'-'a') | 1<<('i'-'a') | 1<<('o'-'a') | 1<<('u'-'a') | 1<<('y'-'a')
+		if uint32(vowelBits)>>(text[at]|0x20-'a')&1 != 0 {
 			n++
 		}
 	}
