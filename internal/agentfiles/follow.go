@@ -35,8 +35,12 @@ func (d *discovery) followIncludes(ctx context.Context, file place) {
 	}
 	// Agents differ on what a path is relative to.
 	bases := []string{filepath.Dir(file.logical), filepath.Dir(file.real), d.projectOf(file.logical)}
+	followed := map[include]bool{}
 	for _, include := range parse(text) {
-		d.follow(ctx, file, bases, include)
+		if !followed[include] && ctx.Err() == nil {
+			followed[include] = true
+			d.follow(ctx, file, bases, include)
+		}
 	}
 }
 

@@ -149,7 +149,7 @@ func headerNames(text []byte, cells []Cell) (names []string, isHeader bool) {
 		names[i] = name
 	}
 	// Wide tables do have the odd column that is named by a year or a question.
-	if odd*4 >= len(cells) {
+	if odd*4 >= len(cells) && (odd*2 > len(cells) || !slices.ContainsFunc(names, isCommonName)) {
 		return make([]string, len(cells)), false
 	}
 	return names, true
@@ -168,6 +168,10 @@ func isName(text string) bool {
 		}
 	}
 	return letters > 0 && letters <= longestName && digits <= 3 && strings.Count(text, " ") < 6
+}
+
+func isCommonName(name string) bool {
+	return slices.Contains([]string{"id", "name", "key", "value", "content", "text", "email", "password"}, strings.ToLower(name))
 }
 
 func isPhrase(name string) bool {

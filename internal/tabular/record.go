@@ -6,6 +6,9 @@ package tabular
 
 import "bytes"
 
+// MaxCells is the width of a spreadsheet. What a record has beyond it is one more cell, as written.
+const MaxCells = 16384
+
 // Cell is the byte range [Start, End) of a value, without its enclosing quotation marks.
 type Cell struct {
 	Start, End int
@@ -52,7 +55,15 @@ func (r *Reader) Next(dst []Cell) ([]Cell, bool) {
 			end = r.unquotedEnd(at)
 			cell = Cell{Start: at, End: end}
 		}
-		cells, at = append(cells, cell), end+1
+		switch count := len(cells) - len(dst); {
+		case count < MaxCells:
+			cells = append(cells, cell)
+		case count == MaxCells:
+			cells = append(cells, Cell{Start: at, End: end})
+		default:
+			cells[len(cells)-1].End = end
+		}
+		at = end + 1
 		switch {
 		case r.Partial && (end == len(r.Data) || at == len(r.Data) && r.Data[end] == '\r'):
 			return dst, false

@@ -39,6 +39,13 @@ func TestUntidyRecords(t *testing.T) {
 	}
 }
 
+func TestCellsBeyondTheLimitStayTogether(t *testing.T) {
+	got := values(strings.Repeat(",", MaxCells)+"a,\"b\nc\"\nd", ',', false)
+	if len(got) != 2 || len(got[0]) != MaxCells+1 || got[0][MaxCells] != "a,\"b\nc\"" {
+		t.Errorf("got %d records, the first of %d cells", len(got), len(got[0]))
+	}
+}
+
 func TestReadsWhatTheStandardLibraryWrites(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		cell := rapid.StringOf(rapid.RuneFrom([]rune("a é,;\t\"\n")))
@@ -73,6 +80,7 @@ func TestDetect(t *testing.T) {
 		{"index column", ",id,content\n", "0,a,b\n1,c,d\n", ',', "|id|content", true},
 		{"empty last cells", "id,content,gone\n", "1,a,\n2,b,\n", ',', "id|content|gone", true},
 		{"surplus cells", "id,content\n", "1,a,b\n2,c,d\n", ',', "id|content", false},
+		{"a year as a name", "id,password,2025\n", rows, ',', "id|password|", true},
 		{"no header", "", rows, ',', "||", false},
 		{"addresses are no names", "", "ann,ann@example.com\nbob,bob@example.com\n", ',', "|", false},
 		{"one column", "password\n", "a\nb\nc;d\n", ',', "password", false},

@@ -6,8 +6,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"strings"
 	"sync"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/memsweep/memsweep/sources"
 )
@@ -52,6 +55,7 @@ type run struct {
 	*Source
 	sink       sources.Sink
 	largeSlots chan struct{}
+	budget     *semaphore.Weighted
 
 	mutex     sync.Mutex
 	databases []string
@@ -59,7 +63,7 @@ type run struct {
 
 // Read implements [sources.Source].
 func (s *Source) Read(ctx context.Context, sink sources.Sink) {
-	r := &run{Source: s, sink: sink, largeSlots: make(chan struct{}, largeAtOnce)}
+	r := &run{Source: s, sink: sink, largeSlots: make(chan struct{}, largeAtOnce), budget: semaphore.NewWeighted(largeBudget)}
 	var sidecars []entry
 	r.readAll(ctx, func(queue func(entry)) {
 		r.walk(ctx, func(file entry) {
@@ -127,7 +131,7 @@ func (r *run) read(ctx context.Context, file entry, in *window) {
 	}
 	content, err := r.open(ctx, file)
 	if err != nil {
-		r.fail(file.path, err)
+		r.failListed(file.path, err)
 		return
 	}
 	defer content.close()
@@ -154,14 +158,15 @@ func (r *run) read(ctx context.Context, file entry, in *window) {
 
 	table := &sources.Table{Kind: sources.File, Source: file.path, Bytes: file.size}
 	format := chooseFormat(in, name, table)
-	stream := r.sink.Begin(table)
-	if stream == nil {
+	stream := budgeted{r.sink.Begin(table), r.budget}
+	if stream.Stream == nil {
 		return
 	}
 	fill := format(stream.Selection())
 	err = sources.Pump(ctx, stream, workers, func(batch *sources.Batch) error {
 		err := fill(batch)
 		batch.Progress = content.progress()
+		stream.admit(batch)
 		return err
 	})
 	if err != nil {
@@ -201,6 +206,14 @@ func (r *run) skip(path, reason string) {
 }
 
 func (r *run) fail(path string, err error) { Fail(r.sink, path, err) }
+
+// failListed is for a file that was there a moment ago. Codex, for one, compresses its old sessions.
+func (r *run) failListed(path string, err error) {
+	if errors.Is(err, fs.ErrNotExist) {
+		err = errors.New("it was removed or renamed during the scan; run the scan again")
+	}
+	r.fail(path, err)
+}
 
 // Excluded reports whether the sink would leave out a file, or all that a folder holds.
 func Excluded(sink sources.Sink, path string) bool {

@@ -129,7 +129,8 @@ func isJSONLines(head []byte, extension string) bool {
 		}
 	}
 	if extension == ".jsonl" || extension == ".ndjson" {
-		return lines > 1 && records > 0 && !opensRecords(head)
+		longLine := lines == 1 && len(head) >= sampleSize && !new(valueReader).isEnvelope(head)
+		return (lines > 1 && records > 0 || longLine) && !opensRecords(head)
 	}
 	return lines > 1 && records*2 > lines && opensJSON(head)
 }

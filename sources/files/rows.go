@@ -7,6 +7,9 @@ import (
 	"github.com/memsweep/memsweep/sources"
 )
 
+// maxPadding keeps the cost linear: a row is filled up with nulls to at most this many times its width.
+const maxPadding = 16
+
 // rowSplitter makes a record of each row of a CSV or TSV file. Titles, the header and rows with
 // surplus cells, whose columns cannot be told, are scanned as they are written.
 type rowSplitter struct {
@@ -58,9 +61,9 @@ func (s *rowSplitter) fill(batch *sources.Batch) error {
 			in.skip(length)
 			continue
 		}
-		if surplus := width > s.width; len(batch.Cells) == 0 {
-			batch.Aside = surplus
-		} else if batch.Aside != surplus {
+		if misfit := width > s.width || len(s.cells)*maxPadding < s.width; len(batch.Cells) == 0 {
+			batch.Aside = misfit
+		} else if batch.Aside != misfit {
 			break
 		}
 		if batch.Aside {

@@ -105,7 +105,7 @@ func (w *walker) folder(ctx context.Context, folder, resolvedFolder string) {
 func (w *walker) met(path string) {
 	switch info, err := os.Stat(path); {
 	case err != nil:
-		w.fail(path, err)
+		w.failListed(path, err)
 	case !info.Mode().IsRegular():
 		w.skip(path, "device, pipe or socket")
 	default:
