@@ -58,7 +58,9 @@ func (u *Unpacker) compressed(field string, blob []byte, layers int) bool {
 		return false
 	}
 	text, beside, err := u.inflater.inflate(u.buffer(), blob, format, u.room)
-	u.room = max(u.room-len(text), 0)
+	if u.room -= len(text); errors.Is(err, ErrTooLarge) {
+		u.room = 0
+	}
 	// Two bytes are all that marks zlib, so a stream that fails was most likely never one.
 	if errors.Is(err, ErrDamaged) && format == zlibFormat && (len(text) < 8*minString || !isText(text)) {
 		return false
@@ -107,28 +109,26 @@ func (f *inflater) inflate(dst, blob []byte, format format, room int) (text []by
 func (f *inflater) unread(blob []byte) []byte { return blob[len(blob)-f.input.Len():] }
 
 func (f *inflater) gzipMember(dst, blob []byte, room int) (text, header, rest []byte, err error) {
-	f.input.Reset(blob)
-	if f.gzip.Reset(&f.input) != nil {
-		return dst, nil, nil, ErrDamaged
-	}
 	const fixedHeader = 10
-	header = blob[fixedHeader : len(blob)-f.input.Len()]
-	f.gzip.Multistream(false)
-	text, err = readUpTo(dst, &f.gzip, room)
+	text, err = f.decode(dst, blob, room, func() (io.Reader, error) {
+		if err := f.gzip.Reset(&f.input); err != nil {
+			return nil, err
+		}
+		header = blob[fixedHeader : len(blob)-f.input.Len()]
+		f.gzip.Multistream(false)
+		return &f.gzip, nil
+	})
 	return text, header, f.unread(blob), err
 }
 
 func (f *inflater) zlibStream(dst, blob []byte, room int) (text, rest []byte, err error) {
-	f.input.Reset(blob)
-	if resetter, ok := f.zlib.(zlib.Resetter); ok {
-		err = resetter.Reset(&f.input, nil)
-	} else {
+	text, err = f.decode(dst, blob, room, func() (_ io.Reader, err error) {
+		if resetter, ok := f.zlib.(zlib.Resetter); ok {
+			return f.zlib, resetter.Reset(&f.input, nil)
+		}
 		f.zlib, err = zlib.NewReader(&f.input)
-	}
-	if err != nil {
-		return dst, nil, ErrDamaged
-	}
-	text, err = readUpTo(dst, f.zlib, room)
+		return f.zlib, err
+	})
 	return text, f.unread(blob), err
 }
 
@@ -151,11 +151,7 @@ func (f *inflater) zstdFrame(dst, blob []byte, room int) (text, skipped, rest []
 			return dst, nil, nil, err
 		}
 	}
-	f.input.Reset(blob[:size])
-	if f.zstd.Reset(&f.input) != nil {
-		return dst, nil, nil, ErrDamaged
-	}
-	text, err = readUpTo(dst, f.zstd, room)
+	text, err = f.decode(dst, blob[:size], room, func() (io.Reader, error) { return f.zstd, f.zstd.Reset(&f.input) })
 	return text, nil, blob[size:], err
 }
 
@@ -180,12 +176,33 @@ func zstdFrameSize(blob []byte, header *zstd.Header) int {
 	return min(end, len(blob))
 }
 
+// decode appends one stream, for which open starts a decoder on f.input. A large stream is first
+// measured, so that a bomb takes little memory and an honest value no more than its size.
+func (f *inflater) decode(dst, stream []byte, room int, open func() (io.Reader, error)) ([]byte, error) {
+	start := len(dst)
+	for limit := min(room, start+keptSize); ; limit = room {
+		f.input.Reset(stream)
+		decoder, err := open()
+		if err != nil {
+			return dst, ErrDamaged
+		}
+		if dst, err = readUpTo(dst, decoder, limit); len(dst) <= limit || limit == room {
+			return dst, err
+		}
+		more, _ := io.CopyN(io.Discard, decoder, int64(room+1-len(dst))) // Damage shows again when it is read.
+		size := len(dst) + int(more)
+		if size > room {
+			return dst, ErrTooLarge
+		}
+		dst = slices.Grow(dst[:start], size+1-start)
+	}
+}
+
 // readUpTo appends what the decoder yields, and fails once dst is longer than room.
 func readUpTo(dst []byte, decoder io.Reader, room int) ([]byte, error) {
 	for len(dst) <= room {
 		if len(dst) == cap(dst) {
-			// Growing fourfold leaves little garbage on the way to the limit.
-			dst = slices.Grow(dst, min(3*len(dst)+4096, room+1-len(dst)))
+			dst = slices.Grow(dst, min(len(dst)+4096, room+1-len(dst)))
 		}
 		n, err := decoder.Read(dst[len(dst):min(cap(dst), room+1)])
 		dst = dst[:len(dst)+n]

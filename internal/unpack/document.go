@@ -14,7 +14,9 @@ type document struct {
 	// blobs are the values that JSON cannot carry. Each stands in json as null.
 	blobs []innerBlob
 	path  jsonwalk.Path
-	err   error
+	// blurred is set if a letter or digit was taken for a number, and so may have been cut off a token.
+	blurred bool
+	err     error
 }
 
 type innerBlob struct {

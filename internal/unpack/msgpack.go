@@ -3,6 +3,7 @@ package unpack
 import (
 	"strconv"
 
+	"github.com/memsweep/memsweep/detectors"
 	"github.com/memsweep/memsweep/internal/jsonwalk"
 	"github.com/memsweep/memsweep/sources"
 )
@@ -120,9 +121,14 @@ func (d *document) fromMessagePack(blob []byte) bool {
 	return ok && len(rest) == 0
 }
 
+func (d *document) readPacked(data []byte) (item packItem, rest []byte) {
+	d.blurred = d.blurred || len(data) > 0 && detectors.IsRunByte(data[0])
+	return readPackItem(data)
+}
+
 // addPacked converts the value that data starts with.
 func (d *document) addPacked(data []byte, depth int) (rest []byte, ok bool) {
-	item, rest := readPackItem(data)
+	item, rest := d.readPacked(data)
 	switch item.kind {
 	case packInvalid:
 		return nil, false
@@ -165,6 +171,7 @@ func (d *document) addPackedArray(data []byte, length uint64, depth int) (rest [
 	// Some writers store bytes as an array of numbers, in which ASCII stands for itself.
 	if length >= minString && isASCIIText(data[:length]) {
 		d.addString(data[:length])
+		d.blurred = true
 		return data[length:], true
 	}
 	d.json = append(d.json, '[')
@@ -192,7 +199,7 @@ func (d *document) addPackedMap(data []byte, length uint64, depth int) (rest []b
 			d.json = append(d.json, ',')
 		}
 		var key packItem
-		switch key, data = readPackItem(data); {
+		switch key, data = d.readPacked(data); {
 		case key.kind == packUint, key.kind == packInt:
 			key.payload = strconv.AppendInt(nil, int64(key.number), 10)
 		case key.kind == packString, key.kind == packBinary && isText(key.payload):

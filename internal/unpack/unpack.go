@@ -8,6 +8,7 @@ package unpack
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/memsweep/memsweep/detectors"
 	"github.com/memsweep/memsweep/internal/inspect"
@@ -96,11 +97,37 @@ func (u *Unpacker) structured(field string, blob []byte, layers int) bool {
 		u.fail(doc.err)
 		return false
 	}
+	first := len(u.hits)
 	u.withBuffer(doc.json, func() { u.inspect(field, doc.json) })
 	for _, inner := range doc.blobs {
 		u.unpack(string(inner.path.Append([]byte(field))), inner.data, layers+1)
 	}
+	if doc.blurred {
+		u.addMissed(field, blob, first)
+	}
 	return true
+}
+
+// addMissed adds the known formats in the raw bytes that the hits from first on do not cover.
+func (u *Unpacker) addMissed(field string, blob []byte, first int) {
+	decoded := len(u.hits)
+	if u.hits = u.inspector.Text(u.hits, field, blob); len(u.hits) == decoded {
+		return
+	}
+	// The start identifies a secret, since framing can lengthen its end and escapes can alter it.
+	start := func(hit inspect.Hit) string {
+		const length = 16
+		whole := hit.Match.Whole(hit.Text)
+		return string(whole[:min(len(whole), length)])
+	}
+	known := map[string]bool{}
+	for _, hit := range u.hits[first:decoded] {
+		known[start(hit)] = true
+	}
+	missed := slices.DeleteFunc(u.hits[decoded:], func(hit inspect.Hit) bool {
+		return hit.Match.Tier != detectors.WritePath || known[start(hit)]
+	})
+	u.hits = u.hits[:decoded+len(missed)]
 }
 
 func (u *Unpacker) inspect(field string, value []byte) {

@@ -125,6 +125,8 @@ func TestHalfUnderstoodBlobs(t *testing.T) {
 		"in a gzip name":       named,
 		"in a skippable frame": slices.Concat(skippable, []byte(token), zstded(neighbour)),
 		"as numbers":           packed(numbers),
+		"as a map of numbers":  slices.Concat([]byte("\xde\x00\x14"), []byte(token)),
+		"cut by a length":      slices.Concat([]byte("\x92\xd9\x27"), []byte(token)),
 		"as a JSONB null":      jsonbElement(jsonbArray, jsonbElement(jsonbNull, []byte(token))),
 		"as a JSONB number":    jsonbElement(jsonbArray, jsonbElement(jsonbInt, []byte(token))),
 		"under a list as key":  slices.Concat([]byte{0x81, 0x90}, packed(token)),
@@ -182,6 +184,16 @@ func TestSizeLimitCoversAllParts(t *testing.T) {
 	}
 	claim := binary.LittleEndian.AppendUint32([]byte("\x28\xb5\x2f\xfd\xa0"), MaxSize+1)
 	want(t, append(claim, 1, 0, 0), ErrTooLarge)
+}
+
+func TestLargeStreamsAreMeasuredFirst(t *testing.T) {
+	text := append(bytes.Repeat([]byte(" "), keptSize+100), token...)
+	blob := gzipped(text)
+	want(t, blob, nil, "cell="+token)
+	kept, _, err := new(inflater).inflate(nil, blob, gzipFormat, len(text)-1)
+	if !errors.Is(err, ErrTooLarge) || len(kept) > keptSize+1 {
+		t.Errorf("%d bytes were kept (%v)", len(kept), err)
+	}
 }
 
 func vector(random *rand.Rand) (blob []byte) {
