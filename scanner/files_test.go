@@ -115,6 +115,23 @@ func TestAllowByPath(t *testing.T) {
 	}
 }
 
+func TestAbsolutePathsCountFromTheWorkingFolder(t *testing.T) {
+	relative := folder(t, "docs/a.md", token(1), "old/b.md", token(1), "c.md", token(1))
+	here, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	absolute := &files.Source{Paths: []string{here}}
+	in := newInspector(t, detectors.Settings{Allow: []detectors.Allow{{Path: "docs/**"}}})
+	options := scanner.Options{Inspector: in, Exclude: []string{filepath.Join(here, "old")}}
+	rep := scan(t, options, relative)
+	want(t, positions(rep), "c.md:1:1")
+	want(t, ids(scan(t, options, absolute)), ids(rep)...)
+	if _, err := newScanner(t, scanner.Options{Exclude: []string{filepath.Base(here)}}).Scan(t.Context(), absolute); err == nil {
+		t.Error("a glob reached above the working folder")
+	}
+}
+
 func TestFileFilters(t *testing.T) {
 	a := token(1)
 	source := folder(t, "a.md", a, "old/b.md", a, "x/old/c.txt", a, "x/d.jsonl", `{"id":"1","clean":"","text":"`+a+`","raw":"`+a+`"}`)

@@ -2,6 +2,7 @@ package scanner
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,7 +14,11 @@ import (
 )
 
 // filter applies the globs of one scan, and remembers which of them matched.
-type filter struct{ tables, columns, exclude globs }
+type filter struct {
+	tables, columns, exclude globs
+	// folder is the working folder, or empty if that is not known.
+	folder string
+}
 
 type glob struct {
 	flag, pattern string
@@ -29,7 +34,8 @@ func newFilter(options *Options) *filter {
 		}
 		return all
 	}
-	return &filter{build("--table", options.Tables), build("--column", options.Columns), build("--exclude", options.Exclude)}
+	folder, _ := os.Getwd()
+	return &filter{build("--table", options.Tables), build("--column", options.Columns), build("--exclude", options.Exclude), folder}
 }
 
 func (f *filter) all() globs { return slices.Concat(f.tables, f.columns, f.exclude) }
@@ -56,9 +62,9 @@ func (f *filter) unmatched() error {
 // leavesOut returns the reason why a table is not to be read, if there is one.
 func (f *filter) leavesOut(table *sources.Table) string {
 	excluded := f.exclude.any(func(pattern string) bool {
-		return matchesTable(pattern, table) || matchesDatabase(pattern, table)
+		return f.matchesTable(pattern, table) || f.matchesDatabase(pattern, table)
 	})
-	selected := len(f.tables) == 0 || f.tables.any(func(pattern string) bool { return matchesTable(pattern, table) })
+	selected := len(f.tables) == 0 || f.tables.any(func(pattern string) bool { return f.matchesTable(pattern, table) })
 	switch {
 	case excluded:
 		return excludedReason
@@ -75,9 +81,9 @@ const (
 
 // scans reports whether a column of the table, or a member of a file's records, is to be scanned.
 func (f *filter) scans(table *sources.Table, column string) bool {
-	excluded := f.exclude.any(func(pattern string) bool { return table.Name != "" && matchesColumn(pattern, table, column) })
+	excluded := f.exclude.any(func(pattern string) bool { return table.Name != "" && f.matchesColumn(pattern, table, column) })
 	selected := len(f.columns) == 0 ||
-		f.columns.any(func(pattern string) bool { return matches(pattern, column) || matchesColumn(pattern, table, column) })
+		f.columns.any(func(pattern string) bool { return matches(pattern, column) || f.matchesColumn(pattern, table, column) })
 	return selected && !excluded
 }
 
@@ -106,9 +112,9 @@ func matches(pattern, name string) bool {
 }
 
 // matchesTable takes a partition or an index for the table that it belongs to, with or without its schema.
-func matchesTable(pattern string, table *sources.Table) bool {
+func (f *filter) matchesTable(pattern string, table *sources.Table) bool {
 	if table.Kind == sources.File {
-		return matchesPath(pattern, table.Source)
+		return f.matchesPath(pattern, table.Source)
 	}
 	for _, name := range [...]string{table.Name, table.Parent, table.IndexOf} {
 		// To a glob a slash is special, but in a table's name it is not.
@@ -129,20 +135,28 @@ func matchesTable(pattern string, table *sources.Table) bool {
 }
 
 // matchesDatabase needs a glob that looks like a path, so that "mem*" means tables and not memory.db.
-func matchesDatabase(pattern string, table *sources.Table) bool {
-	return table.Kind == sources.SQLite && strings.ContainsAny(pattern, "./") && matchesPath(pattern, table.Source)
+func (f *filter) matchesDatabase(pattern string, table *sources.Table) bool {
+	return table.Kind == sources.SQLite && strings.ContainsAny(pattern, "./") && f.matchesPath(pattern, table.Source)
 }
 
-func matchesColumn(pattern string, table *sources.Table, column string) bool {
+func (f *filter) matchesColumn(pattern string, table *sources.Table, column string) bool {
 	dot := strings.LastIndexByte(pattern, '.')
-	return dot > 0 && matches(pattern[dot+1:], column) && matchesTable(pattern[:dot], table)
+	return dot > 0 && matches(pattern[dot+1:], column) && f.matchesTable(pattern[:dot], table)
 }
 
 // matchesPath reports whether the glob covers some of the path's consecutive elements.
-func matchesPath(pattern, path string) bool {
-	pattern, path = filepath.Clean(pattern), filepath.Clean(path)
+func (f *filter) matchesPath(pattern, path string) bool {
+	pattern, path = f.local(pattern), f.local(path)
 	if !filepath.IsAbs(pattern) {
 		pattern, path = "**/"+pattern, strings.TrimPrefix(path, "/")
 	}
 	return strings.HasSuffix("/"+path, strings.TrimPrefix(pattern, "**")) || doublestar.MatchUnvalidated(pattern+"/**", path)
+}
+
+// local gives a path under the working folder one spelling, however it was named.
+func (f *filter) local(path string) string {
+	if relative, err := filepath.Rel(f.folder, path); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return filepath.Clean(path)
 }

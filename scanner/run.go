@@ -94,7 +94,7 @@ func (r *run) Begin(table *sources.Table) sources.Stream {
 
 // Excludes lets a source that walks folders leave one out without entering it.
 func (r *run) Excludes(path string) bool {
-	return r.filter.exclude.any(func(pattern string) bool { return matchesPath(pattern, path) })
+	return r.filter.exclude.any(func(pattern string) bool { return r.filter.matchesPath(pattern, path) })
 }
 
 func (r *run) Skip(table *sources.Table, reason string) {

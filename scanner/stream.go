@@ -3,7 +3,6 @@ package scanner
 import (
 	"cmp"
 	"errors"
-	"path/filepath"
 	"sync"
 
 	"github.com/memsweep/memsweep/internal/stores"
@@ -60,7 +59,7 @@ type finding struct {
 func newStream(r *run, table *sources.Table) *stream {
 	s := &stream{run: r, table: *table}
 	if table.Kind == sources.File {
-		s.path = filepath.ToSlash(filepath.Clean(table.Source))
+		s.path = r.filter.local(table.Source)
 	}
 	if table.Shape != sources.Rows {
 		return s

@@ -86,6 +86,22 @@ func TestStoreWrittenByTheMemoryServer(t *testing.T) {
 	wantStoreFindings(t, fakes, path, relation)
 }
 
+func TestStorePlanFromPostgres(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t).Database(t)
+	db.Exec(t, fake.New(1).Expand(`CREATE EXTENSION ltree;
+		CREATE TABLE memories (id text PRIMARY KEY, scope ltree, content text, source jsonb, invalidated_at timestamptz) PARTITION BY HASH (id);
+		CREATE TABLE part PARTITION OF memories FOR VALUES WITH (MODULUS 1, REMAINDER 0);
+		INSERT INTO memories VALUES ('mem_1', 'team.api', 'Use ghp_«A36»', '{"verbatim":"Nimm das"}', NULL)`))
+	plan := exec.Command("scan-secrets", "plan", "-", db.URL())
+	plan.Stdin = bytes.NewReader(scanStore(t, db.URL()))
+	output, err := plan.CombinedOutput()
+	const want = `{"name":"remember","arguments":{"content":"Use [removed]","scope":"team.api","verbatim":"Nimm das",`
+	if err != nil || !bytes.HasPrefix(output, []byte(want)) || bytes.Contains(output, []byte(db.Password)) {
+		t.Errorf("%v: %s", err, output)
+	}
+}
+
 func TestStoreFollowUpExample(t *testing.T) {
 	t.Parallel()
 	source := sqliteStore(t, fake.New(1).Expand(`CREATE TABLE memories (id, scope, content, invalidated_at);

@@ -223,9 +223,9 @@ func (r *remedies) of(origin *report.Origin) string {
 		return remedy
 	}
 	table := origin.Table.String()
-	remedy = stores.Remedy(origin.Store, table)
+	remedy = stores.Remedy(origin)
 	// A call would act on the real memory, which may be clean or forgotten by now.
-	served := table[:strings.LastIndexByte(table, '.')+1] + "memories"
+	served := stores.Schema(table) + "memories"
 	if remedy == "" && table != served && r.tables[[2]string{origin.Source.String(), served}] {
 		remedy = "the store's tools do not reach a copy of its memories table; drop or edit the copy"
 	}

@@ -5,14 +5,18 @@
 package stores
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/memsweep/memsweep/report"
 	"github.com/memsweep/memsweep/sources"
 )
 
 // Reference is the store whose MCP tools can forget and supersede a memory.
 const Reference = "reference"
+
+const unknownRemedy = "the store is not recognised; remove the text with the program that wrote it"
 
 // layout describes one kind of record.
 //
@@ -75,26 +79,28 @@ func recognise(table string, file bool, columns []string) *layout {
 	return &layouts[len(layouts)-1]
 }
 
-// Remedy tells how to remove a record that was found in a table, or with no table in a file, of a
-// recognised store. It is empty for the memories of the [Reference] store, which have tools for that.
-func Remedy(store, table string) string {
-	table = bareName(table)
-	var best *layout
-	for i := range layouts {
-		l := &layouts[i]
-		switch {
-		case l.store != store:
-		case sameName(l.table, table):
-			return l.remedy
-		// A partition's name starts with that of its table.
-		case best == nil, l.table != "" && strings.HasPrefix(table, l.table+"_"):
-			best = l
-		}
-	}
-	if best == nil || store == "" {
+// Remedy tells how to remove a record from a table or file. It is empty for the memories of the
+// [Reference] store, which have tools for that.
+func Remedy(origin *report.Origin) string {
+	if origin.Store == "" {
 		return unknownRemedy
 	}
-	return best.remedy
+	name := usualName(origin.Source.String(), origin.Table.String())
+	best := -1
+	for i := range layouts {
+		switch l := &layouts[i]; {
+		case l.store != origin.Store:
+		case l.table != "" && sameName(l.table, name):
+			return l.remedy
+		// A partition's name starts with that of its table.
+		case best < 0, l.table != "" && strings.HasPrefix(name, l.table+"_"):
+			best = i
+		}
+	}
+	if best < 0 {
+		return unknownRemedy
+	}
+	return layouts[best].remedy
 }
 
 // Family returns a name that a table shares with its full-text index and with no table but those
@@ -118,8 +124,23 @@ func Family(table *sources.Table) string {
 	return name
 }
 
-// bareName drops the schema from a table's name.
-func bareName(table string) string { return table[strings.LastIndexByte(table, '.')+1:] }
+// IsIndex reports whether the table is a full-text copy of others, by its source's word or by its name.
+func IsIndex(table *sources.Table) bool {
+	return table.IndexOf != "" || table.Name != "" &&
+		slices.ContainsFunc(layouts, func(l layout) bool { return l.index == table.Name })
+}
+
+// usualName is a table's name without its schema or, for no table, a file's without its endings.
+func usualName(source, table string) string {
+	if table == "" {
+		name, _, _ := strings.Cut(filepath.Base(source), ".")
+		return name
+	}
+	return table[len(Schema(table)):]
+}
+
+// Schema returns what stands before a table's own name, the dot included.
+func Schema(table string) string { return table[:strings.LastIndexByte(table, '.')+1] }
 
 func indexOf(names []string, name string) int {
 	return slices.IndexFunc(names, func(other string) bool { return sameName(name, other) })

@@ -3,16 +3,17 @@ package stores
 import "github.com/memsweep/memsweep/sources"
 
 const (
-	unknownRemedy = "the store is not recognised; remove the text with the program that wrote it"
-	noTool        = "no tool changes this table; a database administrator must edit or delete the row"
-	byDesign      = "this place is meant to hold credentials; restrict who can read it"
+	noTool   = "no tool changes this table; a database administrator must edit or delete the row"
+	byDesign = "this place is meant to hold credentials; restrict who can read it"
 
 	langGraphThread = "delete the thread that is the scope with the checkpointer's delete_thread"
 	chromaRecord    = "call delete or update with this id on the collection that is the scope"
-	lettaPassage    = "delete the passage with this id through Letta's API"
+	mem0Memory      = "call delete or update with this id; either writes the old text to history.db"
+	langChainText   = "call the vector store's delete with this id"
+	claudeCodeLine  = "delete the line, or its file, while no session writes to it"
+	memoryServer    = "its delete tools must be sent the secret itself, so edit the file while the server is stopped"
 	claudeMemRow    = "delete the row with this id while claude-mem's worker is stopped"
 	markdownIndex   = "edit the Markdown file that is the id; the database only indexes it"
-	deleteSession   = "delete the transcript of the session that is the scope"
 )
 
 // chromaLookups lead from an internal row number to the record's id and its collection's name.
@@ -32,18 +33,22 @@ var (
 	isDeleted     = []test{{value: "is_deleted"}}
 	// LangGraph names the cipher after a plus sign, as in msgpack+aes.
 	withCipher     = test{"type", "*+*"}
+	mem0Scope      = []string{"payload.user_id", "payload.agent_id", "payload.run_id"}
+	mem0Lemmas     = []string{"payload.text_lemmatized"}
+	langChainScope = []string{"langchain_pg_collection.name", "collection_id"}
 	tsvectorColumn = []string{"fts"}
 )
 
-// layouts are tried in order. A store's first entry gives the remedy for records in files.
+// layouts are tried in order. A store's first entry gives the remedy where a name does not tell which fitted.
 var layouts = []layout{
-	{store: "mcp-memory-service", table: "memories", has: []string{"content_hash", "content", "tags", "memory_type"},
+	{store: Reference, anyName: true, has: []string{"id", "content", "scope", "invalidated_at"},
+		id: byID, scope: byScope, kind: "kind", invalidated: invalidatedAt, derived: tsvectorColumn},
+
+	{store: "mcp-memory-service", table: "memories", has: []string{"content_hash", "content", "tags"},
 		id: []string{"content_hash"}, invalidated: []test{{value: "deleted_at"}},
 		remedy: "call its delete tool with this content_hash; the text stays until deleted rows are purged"},
 
 	{store: Reference, table: "memories", has: []string{"id", "content"},
-		id: byID, scope: byScope, kind: "kind", invalidated: invalidatedAt, derived: tsvectorColumn},
-	{store: Reference, anyName: true, has: []string{"id", "content", "scope", "invalidated_at"},
 		id: byID, scope: byScope, kind: "kind", invalidated: invalidatedAt, derived: tsvectorColumn},
 	{store: Reference, table: "entities", has: []string{"id", "name", "scope"},
 		id: byID, scope: byScope, derived: []string{"normalized_name", "match_key"},
@@ -68,10 +73,10 @@ var layouts = []layout{
 	{store: Reference, table: "oauth_codes", has: []string{"code", "access_token", "refresh_token"},
 		credentials: []cells{{column: "code"}, {column: "access_token"}, {column: "refresh_token"}}, remedy: byDesign},
 
-	{store: "mem0", table: "mem0", anyName: true, has: []string{"id", "vector", "payload"},
-		id: byID, scope: []string{"payload.user_id", "payload.agent_id", "payload.run_id"},
-		derived: []string{"payload.text_lemmatized"},
-		remedy:  "call delete or update with this id; either writes the old text to history.db"},
+	{store: "mem0", table: "mem0", has: []string{"id", "payload"},
+		id: byID, scope: mem0Scope, derived: mem0Lemmas, remedy: mem0Memory},
+	{store: "mem0", anyName: true, has: []string{"id", "vector", "payload"},
+		id: byID, scope: mem0Scope, derived: mem0Lemmas, remedy: mem0Memory},
 	{store: "mem0", table: "history", anyName: true, has: []string{"memory_id", "old_memory", "new_memory", "event"},
 		id: []string{"memory_id"}, history: true, remedy: "no call clears one memory's history; delete its rows from history.db"},
 	{store: "mem0", table: "messages", has: []string{"id", "session_scope", "role", "content"},
@@ -89,24 +94,26 @@ var layouts = []layout{
 	{store: "langgraph", table: "writes", has: []string{"thread_id", "task_id", "value"},
 		scope: byThread, history: true, encrypted: []cells{{"value", withCipher}}, remedy: langGraphThread},
 
-	{store: "langchain", table: "langchain_pg_embedding", anyName: true, has: []string{"collection_id", "document", "cmetadata"},
-		id: byID, scope: []string{"langchain_pg_collection.name", "collection_id"},
-		lookups: []sources.Lookup{{Via: "collection_id", Table: "langchain_pg_collection", Key: "uuid", Value: "name"}},
-		remedy:  "call the vector store's delete with this id"},
+	// The older layout keeps the caller's id beside a key of its own.
+	{store: "langchain", anyName: true, has: []string{"custom_id", "document", "cmetadata"},
+		id: []string{"custom_id"}, scope: langChainScope, lookups: langChainCollection, remedy: langChainText},
+	{store: "langchain", anyName: true, has: []string{"document", "cmetadata"},
+		id: byID, scope: langChainScope, lookups: langChainCollection, remedy: langChainText},
 	{store: "langchain", table: "langchain_pg_collection", has: []string{"uuid", "name", "cmetadata"},
 		id: []string{"name"}, scope: []string{"name"}, remedy: "create the collection again with clean metadata"},
 
-	{store: "letta", table: "block", has: []string{"id", "label", "value", "is_deleted"},
+	{store: "letta", table: "block", has: []string{"id", "value", "is_deleted"},
 		id: byID, scope: []string{"organization_id"}, invalidated: isDeleted,
 		remedy: "update the block with this id through Letta's API; earlier values stay in block_history"},
 	{store: "letta", table: "block_history", has: []string{"block_id", "sequence_number", "value"},
 		id: []string{"block_id"}, scope: []string{"organization_id"}, history: true, remedy: noTool},
 	{store: "letta", table: "archival_passages", has: []string{"id", "text", "is_deleted"},
-		id: byID, scope: []string{"archive_id", "organization_id"}, invalidated: isDeleted, remedy: lettaPassage},
+		id: byID, scope: []string{"archive_id", "organization_id"}, invalidated: isDeleted,
+		remedy: "delete the passage with this id through Letta's API"},
 	{store: "letta", table: "source_passages", has: []string{"id", "text", "is_deleted"},
 		id: byID, scope: []string{"source_id", "organization_id"}, invalidated: isDeleted,
 		remedy: "remove the file from its source through Letta's API, and upload a clean one"},
-	{store: "letta", table: "messages", has: []string{"id", "agent_id", "tool_calls", "is_deleted"},
+	{store: "letta", table: "messages", has: []string{"id", "tool_calls", "is_deleted"},
 		id: byID, scope: []string{"agent_id"}, invalidated: isDeleted,
 		remedy: "reset the messages of the agent that is the scope through Letta's API"},
 	{store: "letta", table: "sandbox_environment_variables", has: []string{"id", "key", "value"},
@@ -133,18 +140,18 @@ var layouts = []layout{
 	{store: "open-webui", table: "memory", has: []string{"id", "user_id", "content"},
 		id: byID, scope: []string{"user_id"},
 		remedy: "delete the memory with this id through Open WebUI, which also removes its vector copy"},
-	{store: "open-webui", table: "chat", has: []string{"id", "user_id", "chat", "share_id"},
+	{store: "open-webui", table: "chat", has: []string{"id", "title", "chat"},
 		id: byID, scope: []string{"user_id"}, remedy: "delete the chat with this id, and its shared link if it has one"},
 	{store: "open-webui", table: "chat_message", has: []string{"id", "chat_id", "user_id", "content"},
 		id: []string{"chat_id"}, scope: []string{"user_id"}, remedy: "delete the chat with this id"},
 
-	{store: "claude-mem", table: "observations", has: []string{"id", "project", "narrative"},
+	{store: "claude-mem", table: "observations", has: []string{"id", "narrative"},
 		id: byID, scope: byProject, remedy: claudeMemRow},
-	{store: "claude-mem", table: "session_summaries", has: []string{"id", "project", "investigated", "learned"},
+	{store: "claude-mem", table: "session_summaries", has: []string{"id", "investigated", "learned"},
 		id: byID, scope: byProject, remedy: claudeMemRow},
-	{store: "claude-mem", table: "sdk_sessions", has: []string{"id", "project", "user_prompt"},
+	{store: "claude-mem", table: "sdk_sessions", has: []string{"id", "user_prompt"},
 		id: byID, scope: byProject, history: true, remedy: claudeMemRow},
-	{store: "claude-mem", table: "user_prompts", has: []string{"id", "prompt_number", "prompt_text"},
+	{store: "claude-mem", table: "user_prompts", has: []string{"id", "prompt_text"},
 		id: byID, scope: []string{"sdk_sessions.project"}, lookups: claudeMemProject, history: true, remedy: claudeMemRow},
 	{store: "claude-mem", table: "pending_messages", has: []string{"id", "tool_input", "tool_response"},
 		id: byID, scope: []string{"sdk_sessions.project"}, lookups: claudeMemProject, history: true, remedy: claudeMemRow},
@@ -180,36 +187,35 @@ var layouts = []layout{
 	{store: "openclaw", table: "memory_index_chunks", has: []string{"path", "start_line", "text"},
 		id: []string{"path"}, remedy: markdownIndex},
 	{store: "openclaw", table: "transcript_events", has: []string{"session_id", "seq", "event_json"},
-		scope: []string{"session_id"}, history: true, remedy: deleteSession},
+		scope: []string{"session_id"}, history: true, remedy: "delete the session that is the scope; its transcript then moves to the archives"},
 	{store: "openclaw", table: "session_transcript_archives", has: []string{"session_id", "archive_blob"},
 		scope: []string{"session_id"}, history: true, remedy: noTool},
 	{store: "openclaw", table: "auth_profile_store", has: []string{"store_json"},
 		credentials: []cells{{column: "store_json"}}, remedy: byDesign},
 
 	{store: "mcp-memory-server", anyName: true, filesOnly: true, has: []string{"name", "entityType", "observations"},
-		id:     []string{"name"},
-		remedy: "its delete_observations tool must be sent the secret itself, so edit the file or call delete_entities"},
+		id: []string{"name"}, remedy: memoryServer},
 	{store: "mcp-memory-server", anyName: true, filesOnly: true, has: []string{"from", "to", "relationType"},
-		id: []string{"from", "to", "relationType"}, remedy: "call delete_relations"},
+		id: []string{"from", "to", "relationType"}, remedy: memoryServer},
 
 	{store: "claude-code", anyName: true, filesOnly: true, has: []string{"type", "uuid", "parentUuid"},
-		id: []string{"uuid"}, scope: []string{"sessionId"}, history: true, remedy: deleteSession},
+		id: []string{"uuid"}, scope: []string{"sessionId"}, history: true, remedy: claudeCodeLine},
 	{store: "claude-code", anyName: true, filesOnly: true, has: []string{"display", "pastedContents"},
-		scope: []string{"sessionId"}, history: true, remedy: "delete the line from history.jsonl"},
+		scope: []string{"sessionId"}, history: true, remedy: claudeCodeLine},
 	{store: "claude-code", anyName: true, filesOnly: true, has: []string{"type", "summary", "leafUuid"},
-		id: []string{"leafUuid"}, history: true, remedy: "delete the line from the transcript"},
+		id: []string{"leafUuid"}, history: true, remedy: claudeCodeLine},
 
 	// An export may leave out the members that are null.
 	{store: Reference, anyName: true, filesOnly: true, has: []string{"id", "content", "scope"},
 		id: byID, scope: byScope, kind: "kind", derived: tsvectorColumn},
 
-	{table: "memories", id: byID, scope: byScope, invalidated: invalidatedAt, remedy: unknownRemedy},
-	{anyName: true, filesOnly: true, has: []string{"id"}, id: byID, scope: byScope, invalidated: invalidatedAt, remedy: unknownRemedy},
+	{table: "memories", id: byID, scope: byScope, invalidated: invalidatedAt},
+	{anyName: true, filesOnly: true, has: []string{"id"}, id: byID, scope: byScope, invalidated: invalidatedAt},
 	// Many logs have these members, but a rollout has no id beside them.
 	{store: "codex", anyName: true, filesOnly: true, has: []string{"timestamp", "type", "payload"},
 		id: []string{"timestamp"}, history: true, remedy: "delete the session's rollout file"},
-	{anyName: true, filesOnly: true, id: []string{"memory_id"}, scope: byScope, invalidated: invalidatedAt, remedy: unknownRemedy},
-	{anyName: true, remedy: unknownRemedy},
+	{anyName: true, filesOnly: true, id: []string{"memory_id"}, scope: byScope, invalidated: invalidatedAt},
+	{anyName: true},
 }
 
 var claudeMemProject = []sources.Lookup{
@@ -219,4 +225,8 @@ var claudeMemProject = []sources.Lookup{
 var basicMemoryNote = []sources.Lookup{
 	{Via: "entity_id", Table: "entity", Key: "id", Value: "file_path"},
 	{Via: "entity_id", Table: "entity", Key: "id", Value: "project_id"},
+}
+
+var langChainCollection = []sources.Lookup{
+	{Via: "collection_id", Table: "langchain_pg_collection", Key: "uuid", Value: "name"},
 }

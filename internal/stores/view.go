@@ -3,30 +3,12 @@ package stores
 import (
 	"bytes"
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/memsweep/memsweep/internal/wildcard"
 	"github.com/memsweep/memsweep/report"
 	"github.com/memsweep/memsweep/sources"
 )
-
-// Record holds a value for each of a [View]'s names. Null, and what was not read, is nil.
-type Record [][]byte
-
-// Fill sets the record to one row of a batch. The record has room for the selection's lookups.
-func (r Record) Fill(batch *sources.Batch, row []sources.Cell, selection sources.Selection) {
-	for i, cell := range row {
-		column := len(r) - len(row) + i
-		if i < len(selection.Columns) {
-			column = selection.Columns[i]
-		}
-		if r[column] = batch.Bytes(cell); cell.Kind == sources.NullCell {
-			r[column] = nil
-		}
-	}
-}
 
 // View tells what the records of one table mean. It is immutable and safe for concurrent use.
 type View struct {
@@ -45,22 +27,6 @@ type View struct {
 	credentials, encrypted []place
 	pairName, pairValue    int
 	needed                 []bool
-}
-
-// ref is a layout's reference to a value, resolved against the names. Its column is -1 if absent.
-type ref struct {
-	column         int
-	member, prefix string
-}
-
-type check struct {
-	ref
-	glob string
-}
-
-type place struct {
-	column int
-	where  *check
 }
 
 // OfTable recognises a table of [sources.Rows].
@@ -82,14 +48,11 @@ func OfTable(table *sources.Table) *View {
 
 // OfMembers recognises the documents of a file that have these members. It keeps the slice.
 func OfMembers(table *sources.Table, names []string) *View {
-	name, file := bareName(cmp.Or(table.Parent, table.Name)), table.Kind == sources.File
-	if file {
-		name, _, _ = strings.Cut(filepath.Base(table.Source), ".")
-	}
-	l := recognise(name, file, names)
+	file := table.Kind == sources.File
+	l := recognise(usualName(table.Source, cmp.Or(table.Parent, table.Name)), file, names)
 	v := &View{Store: l.store, Names: names, layout: l}
 	if !file {
-		v.addLookups(strings.TrimSuffix(table.Name, bareName(table.Name)))
+		v.addLookups(Schema(table.Name))
 	}
 	v.needed = make([]bool, len(v.Names))
 	for _, lookup := range v.Lookups {
@@ -239,12 +202,6 @@ func (v *View) Derived(field string, text []byte) bool {
 	return slices.Contains(v.layout.derived, field) || isTSVector(text)
 }
 
-// IsIndex reports whether the table copies the rows of others, though its source does not know that.
-func IsIndex(table *sources.Table) bool {
-	return table.IndexOf != "" || table.Name != "" &&
-		slices.ContainsFunc(layouts, func(l layout) bool { return l.index == table.Name })
-}
-
 // isTSVector recognises the text form of a Postgres tsvector, as in 'fat':2 'rat':3A.
 func isTSVector(text []byte) bool {
 	if len(text) == 0 || text[0] != '\'' {
@@ -252,37 +209,4 @@ func isTSVector(text []byte) bool {
 	}
 	lexemes := bytes.TrimRight(text, "0123456789ABC,")
 	return bytes.HasSuffix(lexemes, []byte("':")) || bytes.HasSuffix(lexemes, []byte("'"))
-}
-
-func (r ref) of(record Record) []byte {
-	switch {
-	case r.column < 0:
-		return nil
-	case r.member != "":
-		return Member(record[r.column], r.member)
-	case r.prefix != "":
-		rest, ok := bytes.CutPrefix(record[r.column], []byte(r.prefix))
-		if !ok {
-			return nil
-		}
-		part, _, _ := bytes.Cut(rest, []byte(":"))
-		return part
-	}
-	return record[r.column]
-}
-
-func (p place) holds(record Record) bool { return p.where == nil || p.where.holds(record) }
-
-func (c *check) holds(record Record) bool {
-	value := c.of(record)
-	if c.glob != "" {
-		return wildcard.Match(c.glob, string(value))
-	}
-	// Exports spell null and false in many ways.
-	for _, unset := range [...]string{"", "0", "0.0", "f", "false", "null", "none", "nan", "nat", `\N`} {
-		if bytes.EqualFold(bytes.TrimSpace(value), []byte(unset)) {
-			return false
-		}
-	}
-	return true
 }
