@@ -9,7 +9,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"mcp-guard": main})
+	testscript.Main(m, map[string]func(){"mcp-guard": main, "test-server": runTestServer, "canned-server": runCannedServer})
 }
 
 func TestScripts(t *testing.T) { testscript.Run(t, clitest.Params()) }

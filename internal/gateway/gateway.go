@@ -111,13 +111,13 @@ func (g *Gateway) awaitServers(ctx context.Context) error {
 	return nil
 }
 
-// Close ends every session and every child process.
+// Close ends every child process and every session.
 func (g *Gateway) Close() {
 	g.stop()
+	g.running.Wait() // The vaults are still needed to mask the servers' last words.
 	for _, s := range g.liveSessions() {
 		s.close()
 	}
-	g.running.Wait()
 }
 
 func (g *Gateway) liveSessions() []*session {

@@ -22,7 +22,10 @@ import (
 	"github.com/memsweep/memsweep/internal/gateway/wire"
 )
 
-const sessionHeader = "Mcp-Session-Id"
+const (
+	sessionHeader = "Mcp-Session-Id"
+	writeTimeout  = time.Minute
+)
 
 // Listen binds an address. A bare port, or one with no host, means loopback.
 func Listen(address string) (net.Listener, error) {
@@ -161,6 +164,8 @@ func (w *concealingWriter) WriteHeader(status int) {
 }
 
 func (w *concealingWriter) Write(body []byte) (int, error) {
+	// A client that stops reading must not hold up the notifications of the others.
+	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout))
 	if !w.refusal {
 		return w.ResponseWriter.Write(body)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -11,17 +12,17 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/memsweep/memsweep/guard"
 	"github.com/memsweep/memsweep/internal/gateway/wire"
 )
 
 // drainTimeout is how long calls in flight may take once the client has closed its end.
 const drainTimeout = 2 * time.Second
 
-// ServeStdio serves one session until the input or ctx ends.
+// ServeStdio serves one session until the input or ctx ends. [Gateway.Close] then ends the session.
 func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	s := g.newSession("", "")
-	defer s.close()
-	conn := &stdioFront{lines: wire.NewLines(in), out: out, open: map[jsonrpc.ID]openCall{}}
+	conn := &stdioFront{guard: g.guard, lines: wire.NewLines(in), out: out, open: map[jsonrpc.ID]openCall{}}
 	conn.ctx, conn.end = context.WithCancelCause(ctx)
 	defer conn.end(nil)
 	if _, err := s.front.Connect(ctx, conn, nil); err != nil {
@@ -39,6 +40,7 @@ type stdioFront struct {
 	ctx   context.Context
 	end   context.CancelCauseFunc
 	lines *wire.Lines
+	guard *guard.Guard
 
 	writing sync.Mutex
 	out     io.Writer
@@ -143,8 +145,23 @@ func (c *stdioFront) Write(_ context.Context, message jsonrpc.Message) error {
 	return c.send(message)
 }
 
+// quotesRequest reports whether the message is a refusal in which the SDK repeats the client's words.
+func quotesRequest(message jsonrpc.Message) bool {
+	response, ok := message.(*jsonrpc.Response)
+	if !ok {
+		return false
+	}
+	failure, ok := errors.AsType[*jsonrpc.Error](response.Error)
+	return ok && slices.Contains([]int64{jsonrpc.CodeMethodNotFound, jsonrpc.CodeInvalidRequest, mcp.CodeUnsupportedProtocolVersion}, failure.Code)
+}
+
 func (c *stdioFront) send(message jsonrpc.Message) error {
 	line := wire.Encode(message)
+	if quotesRequest(message) {
+		if concealed, _, err := c.guard.Conceal(line); err == nil {
+			line = concealed
+		}
+	}
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	_, err := c.out.Write(line)

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"mime"
 	"net/http"
-	"net/url"
 	"strings"
 	"sync/atomic"
 
@@ -21,7 +20,6 @@ import (
 // add and with errors that quote neither the URL nor a body.
 type httpConn struct {
 	mcp.Connection
-	endpoint  *url.URL
 	headers   map[string]string
 	transport *http.Transport
 	// version is the revision that initialize agreed on.
@@ -50,23 +48,17 @@ const (
 )
 
 func dialHTTP(ctx context.Context, config *Config) (*httpConn, error) {
-	endpoint, err := url.Parse(config.URL)
-	if err != nil {
-		return nil, errors.New("has a url that is not valid")
-	}
-	c := &httpConn{endpoint: endpoint, headers: config.Headers, transport: http.DefaultTransport.(*http.Transport).Clone()}
+	c := &httpConn{headers: config.Headers, transport: http.DefaultTransport.(*http.Transport).Clone()}
 	c.transport.MaxIdleConnsPerHost = c.transport.MaxIdleConns
 	transport := mcp.StreamableClientTransport{
 		Endpoint: config.URL, HTTPClient: &http.Client{Transport: c}, MaxEventSize: wire.MaxMessage,
 	}
+	var err error
 	c.Connection, err = transport.Connect(ctx)
 	return c, err
 }
 
 func (c *httpConn) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.URL.Scheme != c.endpoint.Scheme || request.URL.Host != c.endpoint.Host {
-		return nil, httpError("redirects to another host; put the final address in the policy")
-	}
 	request = request.Clone(request.Context())
 	for name, value := range c.headers {
 		request.Header.Set(name, value)
@@ -99,7 +91,11 @@ func screen(response *http.Response, standalone bool) error {
 	// The protocol says 404 for an unknown session, but many servers say 400.
 	lostSession := response.Request.Header.Get("Mcp-Session-Id") != "" &&
 		(status == http.StatusNotFound || status == http.StatusBadRequest)
+	target, err := response.Location()
+	origin := response.Request.URL
 	switch {
+	case status/100 == 3 && err == nil && (target.Scheme != origin.Scheme || target.Host != origin.Host):
+		return httpError("redirects to another host; put the final address in the policy")
 	case status == http.StatusOK && mediaType == "text/event-stream":
 		return nil
 	case standalone && status != http.StatusConflict && status < http.StatusInternalServerError:
