@@ -89,7 +89,7 @@ func TestTheGuardRejectsExactlyWhatTheScanCallsWritePath(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			found := slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Tier == detectors.WritePath })
+			found := slices.ContainsFunc(result.Findings, func(f *report.Finding) bool { return f.Tier == detectors.WritePath })
 			if verdict := g.CheckWrite(guard.Write{Content: text}); (verdict != nil) != found {
 				t.Fatalf("%q: the scan says %v and the guard %v", text, found, verdict)
 			}

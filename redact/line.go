@@ -39,9 +39,15 @@ func isSentence(line []byte) bool {
 	return last == '.' || last == ':' || last == '!' || last == '?' || last == '。' || last == '：'
 }
 
-// isEnumeration reports whether a line lists things as a sentence does.
-func isEnumeration(line []byte) bool {
-	return bytes.Contains(line, []byte(", and ")) || bytes.Contains(line, []byte(", or "))
+// isPlainName is stricter than isColumnName, for the headers that a line of prose or of source
+// code could pass for: a few words that are not indented and do not go on from a sentence.
+func isPlainName(text []byte) bool {
+	const mostSpaces = 2
+	text = bytes.Trim(bytes.TrimRight(text, " \r"), `"`)
+	first, _ := utf8.DecodeRune(text)
+	opening, _, _ := bytes.Cut(text, []byte(" "))
+	return isNameRune(first) && bytes.Count(text, []byte(" ")) <= mostSpaces && bytes.IndexByte(text[:len(text)-1], '.') < 0 &&
+		(len(opening) == len(text) || !listed(" and or the your import from package return ", string(opening))) && isColumnName(text)
 }
 
 func isFence(line []byte) bool {

@@ -41,102 +41,11 @@ func (p *parser) mixedText(l *layer) error {
 			continue
 		}
 		if line = bytes.TrimSpace(line); len(line) > 0 {
-			opensBlock = line[len(line)-1] == ':' || isFence(line)
+			opensBlock = line[len(line)-1] == ':' && l.text[at] > ' ' || isFence(line)
 		}
 		at += length + 1
 	}
 	return p.fragments(l, done, len(l.text))
-}
-
-// findHeader returns the table that a line heads, if any, with its reader at the first record.
-// A single column counts only where a block of text opens.
-func (p *parser) findHeader(text []byte, at int, line []byte, opensBlock bool) *table {
-	// A lead-in may share the header's line: "Rows: name,age".
-	if colon := bytes.Index(line[:min(len(line), longestColumnName)], []byte(": ")); colon >= 0 && !bytes.ContainsAny(line[:colon], "\t;|,\"") {
-		at, line, opensBlock = at+colon+len(": "), line[colon+len(": "):], false
-	}
-	if bytes.HasPrefix(line, []byte(byteOrderMark)) {
-		at, line = at+len(byteOrderMark), line[len(byteOrderMark):]
-	}
-	opening := line[:min(len(line), longestColumnName+1)]
-	delimited := false
-	for _, delimiter := range []byte("\t|;,") {
-		if first := bytes.IndexByte(opening, delimiter); first >= 0 {
-			if delimited = true; isShortPhrase(line[:first]) {
-				if t := p.readHeader(text, at, delimiter, 2); t != nil {
-					return t
-				}
-			}
-		}
-	}
-	if opensBlock && !delimited && isShortPhrase(line) {
-		return p.readHeader(text, at, 0, 1)
-	}
-	return nil
-}
-
-func (p *parser) readHeader(text []byte, at int, delimiter byte, leastNames int) *table {
-	var room [16]tabular.Cell
-	reader := tabular.Reader{Data: text, Delimiter: delimiter, Offset: at}
-	cells, _ := reader.Next(room[:0])
-	names, odd, spaced := 0, 0, delimiter == ',' || delimiter == ';'
-	for i, cell := range cells {
-		title := text[cell.Start:cell.End]
-		spaced = spaced && (i == 0 || len(title) == 0 || title[0] == ' ')
-		if title = bytes.TrimSpace(title); isColumnName(title) {
-			names++
-		} else if len(title) > 0 {
-			odd++
-		}
-		if odd > 0 && spaced && i > 0 {
-			return nil
-		}
-	}
-	// Forms have questions for names and pivot tables have years, but a sentence has no such excuse.
-	if line := text[at:reader.Offset]; names == 0 || names+odd < leastNames || odd > 0 && isCode(line) || spaced && isEnumeration(line) {
-		return nil
-	}
-	var columns []field
-	for i, cell := range cells {
-		if title := bytes.TrimSpace(text[cell.Start:cell.End]); isColumnName(title) {
-			if found := p.classify(title); found != (field{}) {
-				columns = append(append(columns, make([]field, i-len(columns))...), found)
-			}
-		}
-	}
-	if columns == nil {
-		return nil
-	}
-	columns = append(columns, make([]field, len(cells)-len(columns))...)
-	t := &table{reader: reader, header: bytes.TrimSpace(text[at:reader.Offset]), columns: columns, spaced: spaced}
-	if !t.hasRecords(cells, odd > 0) {
-		return nil
-	}
-	return t
-}
-
-// hasRecords reports whether what follows the header bears it out.
-func (t *table) hasRecords(header []tabular.Cell, doubtful bool) bool {
-	const mostBlank = 3
-	reader := t.reader
-	for blank := 0; blank <= mostBlank; blank++ {
-		start := reader.Offset
-		cells, ok := reader.Next(nil)
-		line := bytes.TrimSpace(reader.Data[start:reader.Offset])
-		switch {
-		case !ok, len(line) == 0 && len(header) == 1:
-			return false
-		case len(line) == 0, isRule(line):
-		case t.spaced:
-			last := header[len(header)-1]
-			return len(cells) == len(header) && len(bytes.TrimSpace(reader.Data[last.Start:last.End])) > 0 && !isCode(line)
-		case doubtful:
-			return len(cells) == len(header)
-		default:
-			return len(cells) > 1 || len(header) == 1 || reader.Offset == len(reader.Data) && t.columns[0].kind != 0
-		}
-	}
-	return false
 }
 
 // records cuts up the table's records, and leaves the reader at what follows them.

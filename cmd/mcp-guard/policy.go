@@ -58,7 +58,7 @@ func newKeygenCommand(p *cli.Process) *cobra.Command {
 The secret key is encrypted if a password is typed or is in $` + passwordVariable + `.`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	command.RunE = func(_ *cobra.Command, args []string) error {
+	command.RunE = func(command *cobra.Command, args []string) error {
 		name := strings.TrimSuffix(cmp.Or(append(args, defaultKeyName)...), ".key")
 		password, err := askPassword(p, "Password for the secret key (empty for none): ")
 		if err != nil {
@@ -73,7 +73,7 @@ The secret key is encrypted if a password is typed or is in $` + passwordVariabl
 		if err != nil {
 			return err
 		}
-		p.Say(fmt.Sprintf("wrote %s.pub and %[1]s.key; keep the .key file where no agent can read it", name))
+		tell(p, command, fmt.Sprintf("wrote %s.pub and %[1]s.key; keep the .key file where no agent can read it", name))
 		_, err = fmt.Fprintln(p.Stdout, public)
 		return err
 	}
@@ -88,7 +88,7 @@ func newSignCommand(p *cli.Process) *cobra.Command {
 	}
 	keyFile := command.Flags().String("key", defaultKeyName+".key", "the secret key's `FILE`")
 	lifetime := command.Flags().String("expires", "", "let the signature lapse after a `TIME` such as 90d or 12h")
-	command.RunE = func(_ *cobra.Command, args []string) error {
+	command.RunE = func(command *cobra.Command, args []string) error {
 		now := time.Now()
 		expires, err := expiry(now, *lifetime)
 		if err != nil {
@@ -107,7 +107,7 @@ func newSignCommand(p *cli.Process) *cobra.Command {
 		if err := signing.Sign(args[0], key, now, expires); err != nil {
 			return err
 		}
-		p.Say("wrote " + args[0] + signing.Extension)
+		tell(p, command, "wrote " + args[0] + signing.Extension)
 		return nil
 	}
 	return command
@@ -136,6 +136,13 @@ func newVerifyCommand(p *cli.Process) *cobra.Command {
 		return err
 	}
 	return command
+}
+
+// tell prints a note, unless --quiet was given.
+func tell(p *cli.Process, command *cobra.Command, note string) {
+	if quiet, _ := command.Flags().GetBool("quiet"); !quiet {
+		p.Say(note)
+	}
 }
 
 // expiry returns the zero time for no lifetime.

@@ -167,7 +167,7 @@ func wordLabel(word []byte) label {
 	case "postal", "postcode", "zip", "zipcode", "japan":
 		return postalLabel
 	case "order", "orders", "ord", "invoice", "inv", "po", "tracking", "shipment", "parcel", "serial", "sku", "part", "batch", "lot",
-		"isbn", "ean", "upc", "gtin", "jan", "barcode", "ticket", "issue", "build", "commit", "version", "job", "run", "trace", "span",
+		"isbn", "ieee", "iso", "rfc", "ean", "upc", "gtin", "jan", "barcode", "ticket", "issue", "build", "commit", "version", "job", "run", "trace", "span",
 		"timestamp", "ts", "epoch", "seq", "offset", "size", "bytes", "inode", "nonce", "seed", "checksum", "amount", "total",
 		"line", "lines", "page", "pages", "pp", "port", "ports", "range", "rows", "model", "transaction", "txn",
 		"pedido", "protocolo", "lote", "fatura", "rastreio":

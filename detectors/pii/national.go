@@ -26,12 +26,18 @@ func findMyNumber(n number) detectors.Span {
 	if len(digits) != 12 || !endsInMod11(digits, 7) || allEqual(digits) {
 		return detectors.Span{}
 	}
-	doubtful := isTimestamp(digits) || string(digits[:3]) == "000" ||
+	doubtful := isTimestamp(digits) || isInARN(&n) || string(digits[:3]) == "000" ||
 		groups == 3 && (n.shaped("4444") || followsGroupOfFour(&n) || isYear(n.group(0)) && isYear(n.group(1)))
 	if doubtful && labelBefore(n.text, n.start) != myNumberLabel {
 		return detectors.Span{}
 	}
 	return accept(n.text, n.span(groups), form, myNumberLabel)
+}
+
+// isInARN reports whether the number is the account of an AWS resource name, which has twelve digits too.
+func isInARN(n *number) bool {
+	lead := n.text[max(n.start-64, 0):n.start]
+	return bytes.HasSuffix(lead, []byte(":")) && bytes.Contains(lead[bytes.LastIndexByte(lead, ' ')+1:], []byte("arn:"))
 }
 
 // followsGroupOfFour reports whether the number is the tail of a longer one, such as a voucher's.

@@ -96,7 +96,9 @@ func readJoint(text []byte, at int) (joint byte, next int) {
 	for length := 0; ; length++ {
 		c, end := after(text, next)
 		switch {
-		case isDigit(c) && (joint != '.' || length == 1):
+		case isDigit(c) && length == 2 && text[at] == ' ' && joint == '-':
+			return 0, at // A sign, as in "2026 -0700".
+		case isDigit(c) && (length == 1 || joint != '.' && joint != ' '):
 			return joint, next
 		case length == 3:
 			return 0, at

@@ -92,6 +92,7 @@ func japaneseGroups(n *number) (groups int, form certainty) {
 	for _, shape := range shapes {
 		switch groups = len(shape); {
 		case !n.shaped(shape), !isService && (shape == "433" || shape == "4222"):
+		case shape == "244" && n.joints[1] == ' ' && isYear(n.group(1)):
 		case groups == 2 && !n.joinedBy(2, "-)"), !isMobile && n.joinedBy(groups, " ") && n.count > groups && n.joints[groups] == ' ':
 			// A fraction, or a row of figures.
 		case groups == 2:
@@ -111,7 +112,7 @@ func brazilianGroups(n *number) (groups int, form certainty) {
 		if len(digits) == 13 {
 			digits = bytes.TrimPrefix(digits, []byte("55"))
 		}
-		if len(digits) == 11 && isBrazilianArea(digits[:2]) && digits[2] == '9' {
+		if len(digits) == 11 && isBrazilianArea(digits[:2]) && digits[2] == '9' && !allEqual(digits) {
 			return 1, bare
 		}
 		return 0, bare
