@@ -53,11 +53,11 @@ func (t *valueType) appendComposite(dst, rest []byte) []byte {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		member := field{valueType: &valueType{form: text}}
+		var member field
 		if i < len(t.fields) {
 			member = t.fields[i]
 		} else { // The type grew after it was listed.
-			member.name = "f" + strconv.Itoa(i+1)
+			member = field{"f" + strconv.Itoa(i+1), &valueType{form: text}}
 		}
 		dst = append(appendString(dst, member.name), ':')
 		dst, rest = member.valueType.appendItem(dst, rest[1:], ',', ')', "")
