@@ -1,7 +1,10 @@
-// Demo builds the example memory store as a SQLite file. Run it in the root of the repository.
+// Demo builds the example memory store as a SQLite file. Run it in the root of the repository:
+//
+//	go run ./internal/tools/demo [FILE]
 package main
 
 import (
+	"cmp"
 	"flag"
 	"log"
 	"os"
@@ -11,10 +14,9 @@ import (
 )
 
 func main() {
-	path := flag.String("o", "build/demo/memory.db", "the `file` to write")
+	log.SetFlags(0)
 	flag.Parse()
-	if err := build(*path); err != nil {
-		log.SetFlags(0)
+	if err := build(cmp.Or(flag.Arg(0), "build/demo/memory.db")); err != nil {
 		log.Fatal("demo: ", err)
 	}
 }
