@@ -56,6 +56,7 @@ type run struct {
 	sink       sources.Sink
 	largeSlots chan struct{}
 	budget     *semaphore.Weighted
+	spares     spares
 
 	mutex     sync.Mutex
 	databases []string
@@ -63,7 +64,10 @@ type run struct {
 
 // Read implements [sources.Source].
 func (s *Source) Read(ctx context.Context, sink sources.Sink) {
-	r := &run{Source: s, sink: sink, largeSlots: make(chan struct{}, largeAtOnce), budget: semaphore.NewWeighted(largeBudget)}
+	r := &run{
+		Source: s, sink: sink,
+		largeSlots: make(chan struct{}, largeAtOnce), budget: semaphore.NewWeighted(largeBudget), spares: make(spares, largeAtOnce),
+	}
 	var sidecars []entry
 	r.readAll(ctx, func(queue func(entry)) {
 		r.walk(ctx, func(file entry) {
@@ -107,7 +111,7 @@ func (r *run) readAll(ctx context.Context, list func(queue func(entry))) {
 		if started < r.sink.Workers() {
 			started++
 			group.Go(func() {
-				var in window
+				in := window{spares: r.spares}
 				for file := range queue {
 					if ctx.Err() == nil {
 						r.read(ctx, file, &in)
@@ -158,7 +162,7 @@ func (r *run) read(ctx context.Context, file entry, in *window) {
 
 	table := &sources.Table{Kind: sources.File, Source: file.path, Bytes: file.size}
 	format := chooseFormat(in, name, table)
-	stream := budgeted{r.sink.Begin(table), r.budget}
+	stream := budgeted{r.sink.Begin(table), r.budget, r.spares}
 	if stream.Stream == nil {
 		return
 	}

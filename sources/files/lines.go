@@ -19,12 +19,13 @@ func (s *lineSplitter) fill(batch *sources.Batch) error {
 		return nil
 	}
 	text := in.load(sources.BatchSize)
-	for in.more() && bytes.IndexByte(text, '\n') < 0 {
-		if !in.widen() {
+	// Reading on in small steps leaves little to carry over after a long line.
+	for searched := 0; in.more() && bytes.IndexByte(text[searched:], '\n') < 0; {
+		if searched = len(text); searched >= maxRecord {
 			s.current = (&jsonSplitter{in: in.line()}).fill
 			return nil
 		}
-		text = in.bytes()
+		text = in.load(searched + sources.BatchSize)
 	}
 	start, afterDamage := 0, false
 	for start < len(text) && (start < sources.BatchSize || afterDamage) {

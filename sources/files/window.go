@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"io"
 	"math/bits"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/memsweep/memsweep/sources"
@@ -53,6 +52,7 @@ type window struct {
 	from   io.Reader
 	buffer []byte
 	start  int
+	spares spares
 	// at is the position of the first byte.
 	at position
 	// end is nil while there is more to read, and then io.EOF or what went wrong.
@@ -60,7 +60,7 @@ type window struct {
 }
 
 func (w *window) reset(from io.Reader) {
-	*w = window{from: from, buffer: w.buffer[:0], at: position{1, 1}}
+	*w = window{from: from, buffer: w.buffer[:0], spares: w.spares, at: position{1, 1}}
 }
 
 func (w *window) bytes() []byte { return w.buffer[w.start:] }
@@ -73,8 +73,10 @@ func (w *window) load(size int) []byte {
 	if len(w.bytes()) >= size || !w.more() {
 		return w.bytes()
 	}
-	w.buffer, w.start = append(w.buffer[:0], w.bytes()...), 0
-	w.buffer = slices.Grow(w.buffer, size-len(w.buffer)+utf8.UTFMax)
+	if w.start > 0 {
+		w.buffer, w.start = append(w.buffer[:0], w.bytes()...), 0
+	}
+	w.buffer = w.spares.grow(w.buffer, size+utf8.UTFMax)
 	for len(w.buffer) < size && w.more() {
 		var n int // The spare room lets a reader that keeps characters whole make progress.
 		n, w.end = w.from.Read(w.buffer[len(w.buffer) : size+utf8.UTFMax])
@@ -117,7 +119,7 @@ func (w *window) skip(n int) {
 func (w *window) give(batch *sources.Batch, size, n int) {
 	text := w.bytes()
 	if w.start > 0 || len(text)-n > size {
-		batch.Data = append(batch.Data, text[:size]...)
+		batch.Data = append(w.spares.grow(batch.Data, size), text[:size]...)
 		w.start += n
 		return
 	}
