@@ -28,14 +28,14 @@ type Style struct {
 	Now time.Time
 }
 
-// Formats lists the formats, the default first. Where two extensions fit a name, the first wins.
+// Formats lists the formats, the default first.
 func Formats() []Format {
 	return []Format{
 		{Name: "table", write: writeTable},
-		{Name: "sarif", Extensions: []string{".sarif", ".sarif.json"}, opening: sarifOpening, write: writeSARIF},
 		{Name: "json", Extensions: []string{".json"}, opening: jsonOpening, write: writeJSON},
 		{Name: "csv", Extensions: []string{".csv"}, opening: csvOpening, write: writeCSV},
 		{Name: "markdown", Extensions: []string{".md", ".markdown"}, opening: markdownOpening, write: writeMarkdown},
+		{Name: "sarif", Extensions: []string{".sarif", ".sarif.json"}, opening: sarifOpening, write: writeSARIF},
 		{Name: "github", write: writeGitHub},
 	}
 }

@@ -48,7 +48,7 @@ func (w sarifWriter) message(j jsonText, lead, text string) jsonText {
 func (w sarifWriter) appendRule(j jsonText, d *Detector) jsonText {
 	j = w.message(j.text(`{"id":`, d.Name), `,"shortDescription":`, d.title())
 	j = w.message(j, `,"fullDescription":`, d.title()+", found in text that an agent can read back.")
-	j = w.message(j, `,"help":`, (&Finding{Detector: d}).advice())
+	j = w.message(j, `,"help":`, d.advice())
 	if page, err := url.Parse(d.revocationPage()); err == nil && page.Host != "" {
 		j = j.quote(`,"helpUri":`, page.String())
 	}

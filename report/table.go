@@ -53,7 +53,11 @@ func writeTable(out *bufio.Writer, r *Report, style Style) {
 	}
 	writeFileLines(out, inFiles, style)
 	writeRows(out, inTables, style)
-	writeAdvice(out, open)
+	if inTables.shown != nil || inFiles.rest > 0 {
+		writeTotals(out, tallyDetectors(open))
+	} else if len(open) > 0 {
+		writeAdvice(out, tallyDetectors(open))
+	}
 	writeSkipped(out, r)
 	writeUnread(out, "Not read:", r.withStatus(Failed))
 	writeConclusion(out, r, style)
@@ -112,19 +116,37 @@ func writeRest(out io.Writer, rest int) {
 	fmt.Fprintln(out)
 }
 
-func writeAdvice(out io.Writer, findings []*Finding) {
+func writeTotals(out io.Writer, tallies []*tally) {
 	var rows [][]string
-	for _, t := range tallyDetectors(findings) {
+	for _, t := range tallies {
 		rows = append(rows, []string{t.first.Detector.Name.masked, t.first.class(), grouped(t.values), grouped(t.copies), t.first.advice()})
 	}
-	if rows != nil {
-		writeGrid(out, []string{"DETECTOR", "TIER", "VALUES", "COPIES", "WHAT TO DO"}, rows)
-		fmt.Fprintln(out)
-	}
+	writeGrid(out, []string{"DETECTOR", "TIER", "VALUES", "COPIES", "WHAT TO DO"}, rows)
+	fmt.Fprintln(out)
 }
 
+// writeAdvice stands in for the totals where every finding has its line above.
+func writeAdvice(out io.Writer, tallies []*tally) {
+	fmt.Fprintln(out, "What to do:")
+	said := map[string]bool{}
+	for _, t := range tallies {
+		if line := t.first.Detector.Name.masked + ": " + t.first.advice(); !said[line] {
+			said[line] = true
+			fmt.Fprintf(out, "  %s\n", printable.String(line))
+		}
+	}
+	fmt.Fprintln(out)
+}
+
+// writeSkipped puts the rare reasons first, so that a thousand images hide no link that leads outside.
 func writeSkipped(out io.Writer, r *Report) {
-	writeUnread(out, "Skipped:", slices.DeleteFunc(r.withStatus(Skipped), func(c *Coverage) bool { return c.OtherShard }))
+	skipped := slices.DeleteFunc(r.withStatus(Skipped), func(c *Coverage) bool { return c.OtherShard })
+	counts := map[Text]int{}
+	for _, c := range skipped {
+		counts[c.Reason]++
+	}
+	slices.SortStableFunc(skipped, func(a, b *Coverage) int { return counts[a.Reason] - counts[b.Reason] })
+	writeUnread(out, "Skipped:", skipped)
 }
 
 func writeUnread(out io.Writer, label string, entries []*Coverage) {

@@ -29,7 +29,7 @@ func (r *Report) verdict(s Summary) (word, reason string) {
 		return verdictIncomplete, "not everything was read; what was read holds " + s.hits() + "."
 	case s.Hits == 0 && s.Encrypted > 0:
 		return verdictPassed, "no secrets found in what is not encrypted."
-	case s.Hits == 0 && (r.Shard.Count > 1 || s.Read == 0):
+	case s.Hits == 0 && (s.Skipped > 0 || s.Read == 0 || r.Shard.Count > 1):
 		return verdictPassed, "no secrets found in what was read."
 	case s.Hits == 0:
 		return verdictClean, "no secrets found."
@@ -159,20 +159,20 @@ func (d *Detector) revocationPage() string {
 
 // advice says what to do about a finding.
 func (f *Finding) advice() string {
-	page, sentence := f.Detector.revocationPage(), strings.TrimSuffix(f.Detector.Revoke.masked, ".")
 	switch {
 	case f.Example:
 		return "It is a documentation value: write a placeholder instead, or allow it in the configuration."
 	case f.ByDesign:
 		return "The store keeps it here on purpose: check who can read the store and its backups."
-	case page != "":
-		return "Revoke it at " + page + " and remove it."
-	case sentence != "":
-		return sentence + "."
-	case f.Tier == detectors.PII:
-		return "Remove it if it does not belong here."
 	}
-	return "If it is a real credential, replace it where it was issued and remove it."
+	return f.Detector.advice()
+}
+
+func (d *Detector) advice() string {
+	if page := d.revocationPage(); page != "" {
+		return "Revoke it at " + page + " and remove it."
+	}
+	return strings.TrimSuffix(cmp.Or(d.Revoke.masked, "Remove it, and if it is a credential, replace it where it was issued"), ".") + "."
 }
 
 // valueFacts lists what is known of the credential itself.

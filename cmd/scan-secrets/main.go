@@ -11,6 +11,7 @@ func main() { cli.Main(newRootCommand) }
 
 func newRootCommand(p *cli.Process) *cobra.Command {
 	root := scanCommand(p)
+	root.PersistentPreRunE = refuseAddressesInFlags
 	root.AddCommand(renderCommand(p), planCommand(p), detectorsCommand(p))
 	return root
 }

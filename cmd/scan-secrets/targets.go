@@ -1,9 +1,13 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/memsweep/memsweep/internal/cli"
 	"github.com/memsweep/memsweep/sources"
@@ -39,6 +43,21 @@ func databaseURL(value string) targets {
 
 func isAddress(arg string) bool {
 	return !exists(arg) && postgres.IsAddress(arg)
+}
+
+// refuseAddressesInFlags catches a flag that lacks its value and has taken the source instead.
+// Errors print the values of flags, and a mistyped address may be beyond masking.
+func refuseAddressesInFlags(command *cobra.Command, _ []string) (err error) {
+	command.Flags().Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		if slices.ContainsFunc(values, isAddress) {
+			err = fmt.Errorf("--%s is followed by a database address; give the flag its own value", flag.Name)
+		}
+	})
+	return err
 }
 
 // sqlitePath reads the forms in which ORMs name a SQLite file: sqlite:///relative.db,

@@ -45,15 +45,17 @@ func newOutputFile(path string) (*outputFile, error) {
 	return file, file.explain(err)
 }
 
-func formatOf(path string) (report.Format, bool) {
+// formatOf takes the longest extension that fits, so that .sarif.json is not JSON.
+func formatOf(path string) (found report.Format, ok bool) {
+	longest := 0
 	for _, format := range report.Formats() {
 		for _, extension := range format.Extensions {
-			if strings.HasSuffix(strings.ToLower(path), extension) {
-				return format, true
+			if strings.HasSuffix(strings.ToLower(path), extension) && len(extension) > longest {
+				found, longest = format, len(extension)
 			}
 		}
 	}
-	return report.Format{}, false
+	return found, longest > 0
 }
 
 // create starts a hidden file beside the final one. Renaming it later replaces a link, not the
