@@ -156,6 +156,12 @@ func cut(text []byte, hits []inspect.Hit, whole bool) []byte {
 		hit := &hits[i]
 		span, mark := hit.Secret, removed
 		switch {
+		case hit.Span.End <= at:
+			continue
+		// The characters beside the secret share bits with it, and the rest could not be decoded anyway.
+		case strings.HasPrefix(hit.Match.Encoding(), "base64"):
+			span.Start = len(bytes.TrimRightFunc(text[:hit.Span.Start], isBase64))
+			span.End = len(text) - len(bytes.TrimLeft(bytes.TrimLeftFunc(text[hit.Span.End:], isBase64), "="))
 		case hit.Match.Encoding() != "", whole:
 			span = hit.Span
 		// Any stand-in would be a password again, so it goes with its colon.
@@ -169,3 +175,5 @@ func cut(text []byte, hits []inspect.Hit, whole bool) []byte {
 	}
 	return append(kept, text[at:]...)
 }
+
+func isBase64(r rune) bool { return r < utf8.RuneSelf && r != '.' && detectors.IsRunByte(byte(r)) }

@@ -43,7 +43,7 @@ func TestCleaning(t *testing.T) {
 		{"At redis://:«A20»@cache:6379", "", "At redis://@cache:6379"},
 		{"Run postgres at postgres://postgres:«pct:postgres»@db", "", "Run postgres at postgres://postgres@db"},
 		{"Key:\n-----BEGIN RSA «KEY»-----\n«PEM»\n-----END RSA «KEY»-----\nfor CI", "", "Key:\n[removed]\nfor CI"},
-		{"Encoded «b64:ghp_«A36»» here", "", "Encoded [removed] here"},
+		{"Encoded «b64:A=ghp_«A36» B=ghp_«A36» end» here", "", "Encoded [removed] here"},
 		{`{"note":"a\nghp_«A36»","n":1}`, "", `{"note":"a\n[removed]","n":1}`},
 		{"DB_PASSWORD=" + long + ", so run mysql -p" + long, "", "DB_PASSWORD=[removed], so run mysql -p[removed]"},
 		{"Log in with (" + short + "). Not a" + short, "DB_PASSWORD=" + short, "Log in with ([removed]). Not a" + short},
