@@ -102,7 +102,10 @@ func (s *fragmentScanner) quoted(at int) int {
 		return end
 	}
 	mark, start := s.text[at], at+1
-	if at > 0 && isWordByte(s.text[at-1]) {
+	switch escaped := at > s.prose && s.text[at-1] == '\\'; {
+	case escaped && mark == '"':
+		start = at - 1 // The string that holds this mark has lost its beginning.
+	case escaped, at > 0 && isWordByte(s.text[at-1]):
 		return start
 	}
 	end := start

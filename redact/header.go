@@ -12,7 +12,7 @@ func (p *parser) findHeader(text []byte, at int, line []byte, opensBlock bool) *
 	// A lead-in may share the header's line: "Rows: name,age".
 	opening := line[:min(len(line), longestColumnName)]
 	if colon := bytes.IndexByte(opening, ':'); colon >= 0 && bytes.HasPrefix(line[colon:], []byte(": ")) &&
-		skipTo(&delimiters, line[:colon], 0) == colon && !bytes.Contains(line[colon:], []byte(", ")) {
+		line[0] > ' ' && skipTo(&delimiters, line[:colon], 0) == colon && !bytes.Contains(line[colon:], []byte(", ")) {
 		at, line, opensBlock = at+colon+len(": "), line[colon+len(": "):], false
 	}
 	if bytes.HasPrefix(line, []byte(byteOrderMark)) {
@@ -78,7 +78,7 @@ func (p *parser) readHeader(text []byte, at int, delimiter byte, leastNames int)
 	h, line := judgeHeading(text, cells, delimiter), bytes.TrimSpace(text[at:reader.Offset])
 	// Forms have questions for names and pivot tables have years, so odd cells only raise doubt.
 	doubtful := h.odd+h.gaps > 0
-	if h.names == 0 || h.names+h.odd < leastNames || doubtful && isCode(line) || delimiter == '\t' && isOneOf(line[len(line)-1], `;,\`) {
+	if h.names == 0 || h.names+h.odd < leastNames || doubtful && isCode(line) || isStatement(line) {
 		return nil
 	}
 	var columns []field

@@ -34,6 +34,11 @@ func isCode(text []byte) bool {
 	return skipTo(&codeMarks, text, 0) < len(text) || bytes.Count(text, []byte("(")) != bytes.Count(text, []byte(")"))
 }
 
+// isStatement reports whether a line opens or ends as only source code does.
+func isStatement(line []byte) bool {
+	return bytes.HasPrefix(line, []byte("//")) || isOneOf(line[len(line)-1], `\{`) || isOneOf(line[len(line)-1], ";,") && bytes.IndexByte(line, '\t') >= 0
+}
+
 func isSentence(line []byte) bool {
 	last, _ := utf8.DecodeLastRune(line)
 	return last == '.' || last == ':' || last == '!' || last == '?' || last == '。' || last == '：'

@@ -59,8 +59,8 @@ func (m *masker) learn(l *layer) {
 		default:
 			id := m.admit(value, m.fieldKinds[p.kind-1], p)
 			m.learnt = append(m.learnt, id)
-			for _, spelling := range [...][]byte{bytes.TrimSpace(value), unspaced(value)} {
-				if m.err == nil && spelling != nil && len(spelling) < len(value) {
+			for _, spelling := range otherSpellings(value) {
+				if m.err == nil && spelling != nil {
 					if id, m.err = m.keep(spelling, m.fieldKinds[p.kind-1]); m.err == nil {
 						m.index(id, spelling, p)
 					}

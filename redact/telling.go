@@ -54,14 +54,22 @@ func toLower(dst, text []byte) []byte {
 	return dst
 }
 
-// unspaced returns a Japanese name as running text spells it, or nil: 山田 花子 gives 山田花子.
-func unspaced(value []byte) []byte {
-	first, _ := utf8.DecodeRune(value)
-	if first < 'ぁ' || !unicode.IsLetter(first) {
-		return nil
+// otherSpellings returns the forms, if any, in which running text would repeat a value: with plain
+// single spaces and, for a Japanese name, with none. The others are nil.
+func otherSpellings(value []byte) (spellings [2][]byte) {
+	isPlain := value[0] != ' ' && value[len(value)-1] != ' '
+	for i := 1; i < len(value) && isPlain; i++ {
+		isPlain = ' ' <= value[i] && value[i] < utf8.RuneSelf && (value[i] != ' ' || value[i-1] != ' ')
 	}
-	if parts := bytes.Fields(value); len(parts) == 2 {
-		return bytes.Join(parts, nil)
+	if isPlain || len(value) > longestRecurring {
+		return spellings
 	}
-	return nil
+	words := bytes.Fields(value)
+	if spaced := bytes.Join(words, []byte(" ")); !bytes.Equal(spaced, value) {
+		spellings[0] = spaced
+	}
+	if first, _ := utf8.DecodeRune(words[0]); len(words) == 2 && first >= 'ぁ' && unicode.IsLetter(first) {
+		spellings[1] = bytes.Join(words, nil)
+	}
+	return spellings
 }

@@ -90,7 +90,10 @@ func readText(stdin io.Reader) ([]byte, error) {
 			break
 		}
 	}
-	if !utf8.Valid(whole) || bytes.IndexByte(text, 0) >= 0 {
+	if bytes.IndexByte(text, 0) >= 0 {
+		return nil, errors.New("the input has NUL bytes, as binary data and UTF-16 without a byte order mark do; convert it to UTF-8 text first")
+	}
+	if !utf8.Valid(whole) {
 		return nil, errors.New("the input is not UTF-8 text, or UTF-16 with a byte order mark; convert it first, as with iconv -t UTF-8")
 	}
 	return text, nil
