@@ -40,7 +40,7 @@ func (t *table) readInOrder(ctx context.Context) error {
 // fill reads one batch and returns the condition for the rows after it.
 func (cur *cursor) fill(c *conn, batch *sources.Batch) (remaining string, err error) {
 	defer func() {
-		if err != nil || cur.db.access == locked {
+		if err != nil {
 			c.end()
 		}
 	}()
@@ -49,7 +49,7 @@ func (cur *cursor) fill(c *conn, batch *sources.Batch) (remaining string, err er
 			return "", err
 		}
 	}
-	if err := c.rows.fill(batch, len(cur.cells)); err != nil || cur.order == nil {
+	if err := c.rows.fill(batch, len(cur.cells), cur.db.batchSize()); err != nil || cur.order == nil {
 		return "", err
 	}
 	key, err := c.rows.current(len(cur.cells), len(cur.order))

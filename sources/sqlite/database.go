@@ -9,6 +9,8 @@ import (
 
 	"github.com/mattn/go-sqlite3"
 	"golang.org/x/sys/unix"
+
+	"github.com/memsweep/memsweep/sources"
 )
 
 // access is a way of reading a database, written as the URI parameters that select it.
@@ -20,13 +22,7 @@ const (
 	unlocked access = "mode=ro&immutable=1"
 	// sharedWAL joins the application's WAL, where readers do not block writers.
 	sharedWAL access = "mode=ro&readonly_shm=1"
-	// locked holds SQLite's read lock for one batch at a time. It is the last resort, for a
-	// rollback journal whose writer never pauses for the length of a batch.
-	locked access = "mode=ro"
 )
-
-// maxOvertaken is the number of commits that may void one read before locks are used.
-const maxOvertaken = 500
 
 // database chooses how to read a file, and chooses again whenever a writer changes the facts.
 // Its methods are for one goroutine at a time, except for isValid.
@@ -39,8 +35,8 @@ type database struct {
 	stamp  stamp
 	// conns is empty between a change and the next read. The first does all but parallel reading.
 	conns []*conn
-	// crowded is set once unlocked reads have proved hopeless.
-	crowded bool
+	// overtaken rises with each read that a commit voids, and falls with each that counts.
+	overtaken int
 	// broken is why the database can no longer be opened, so that no later table waits again.
 	broken error
 	// scratch is the folder of the private copy, if there is one.
@@ -63,9 +59,16 @@ func (d *database) disconnect() {
 // isValid reports whether all that the connections have read so far is one state of the database.
 func (d *database) isValid() bool { return d.access != unlocked || d.file.unchangedSince(d.stamp) }
 
+// mostHalvings takes a batch down to a few rows.
+const mostHalvings = 6
+
+// batchSize shrinks until a batch fits between two commits. A read lock would end the race, but
+// would fail the commits of a writer that has no busy timeout.
+func (d *database) batchSize() int { return sources.BatchSize >> (d.overtaken / 2) }
+
 // try calls read until it has run undisturbed by writers, and returns the result of that call.
 func (d *database) try(ctx context.Context, read func(*conn) error) error {
-	started, overtaken := time.Now(), 0
+	started := time.Now()
 	for d.broken == nil {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -73,6 +76,7 @@ func (d *database) try(ctx context.Context, read func(*conn) error) error {
 		file, stamp := d.file, d.stamp
 		err := d.attempt(ctx, read)
 		if !isPassing(err) {
+			d.overtaken = max(d.overtaken-1, 0)
 			return err
 		}
 		if codeOf(err) != sqlite3.ErrBusy {
@@ -86,10 +90,9 @@ func (d *database) try(ctx context.Context, read func(*conn) error) error {
 		case waited > d.maxWait:
 			d.broken = errBusy
 		case d.stamp != stamp:
-			overtaken++
-			d.crowded = d.crowded || overtaken > maxOvertaken || waited > d.maxWait/2 && overtaken > maxOvertaken/20
+			d.overtaken = min(d.overtaken+1, 2*mostHalvings)
 		default:
-			time.Sleep(min(waited/16, 20*time.Millisecond))
+			time.Sleep(min(waited/64, time.Millisecond))
 		}
 	}
 	return d.broken
@@ -172,9 +175,6 @@ func (d *database) choose(ctx context.Context) (access, error) {
 	}
 	if d.stamp.usesWAL() {
 		return d.chooseForWAL(ctx)
-	}
-	if d.crowded {
-		return locked, nil
 	}
 	return unlocked, nil
 }

@@ -22,7 +22,7 @@ var (
 	errTruncated  = errors.New("the file is truncated, shorter than its header says; copy it again with sqlite3's .backup")
 	errCorrupt    = errors.New("the database is corrupt; scan a copy made with sqlite3's .recover")
 	errNoTables   = errors.New("the database has no tables; check that this is the store's real path, with its -wal file beside it")
-	errBusy       = errors.New("another program keeps the database locked; close it or let it finish, and scan again")
+	errBusy       = errors.New("another program keeps the database locked or writes without a pause; let it finish, or scan a copy made with sqlite3's .backup")
 	errHiddenWAL  = errors.New("a program has the database open, but its -wal and -shm files are not beside this path; scan it where that program keeps it")
 	errReplaced   = errors.New("the file was replaced during the scan; scan again")
 	errAltered    = errors.New("the table was altered or dropped during the scan; scan again")

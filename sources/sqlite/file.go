@@ -59,6 +59,8 @@ func openFile(path string) (*file, error) {
 type stamp struct {
 	header                  [100]byte
 	size, modified, walSize int64
+	// journal is the rollback journal's header, which has a random part for each transaction.
+	journal [28]byte
 }
 
 func (f *file) stamp() (stamp, error) {
@@ -74,6 +76,7 @@ func (f *file) stamp() (stamp, error) {
 	if wal, err := os.Stat(f.Name() + walSuffix); err == nil {
 		s.walSize = wal.Size()
 	}
+	s.journal, _ = f.journalHeader() // hasHotJournal reports a journal that cannot be read.
 	return s, nil
 }
 
@@ -88,8 +91,19 @@ func (f *file) unchangedSince(then stamp) bool {
 }
 
 func (f *file) inUse() bool         { return f.wouldBlock(unix.F_WRLCK, sharedFirst, sharedSize) }
-func (f *file) beingWritten() bool  { return f.wouldBlock(unix.F_RDLCK, sharedFirst, sharedSize) }
 func (f *file) hasLiveWriter() bool { return f.wouldBlock(unix.F_RDLCK, reservedByte, 1) }
+
+// beingWritten reports whether a writer may have changed some pages and not yet others. A writer
+// locks the file before it syncs its journal, but writes no page until it has put the magic number
+// into that journal. Under one that commits without a pause, this is the only time to read.
+func (f *file) beingWritten() bool {
+	if !f.wouldBlock(unix.F_RDLCK, sharedFirst, sharedSize) {
+		return false
+	}
+	header, _ := f.journalHeader()
+	magic, pageSize := header[0], [4]byte(header[24:])
+	return magic != 0 || pageSize == [4]byte{}
+}
 
 // wouldBlock asks whether another process's lock is in the way of one, and takes none.
 func (f *file) wouldBlock(kind int16, start, length int64) bool {
@@ -120,17 +134,22 @@ func (f *file) hasSharedWAL() (bool, error) {
 
 // hasHotJournal reports whether a writer died and left a transaction half done.
 func (f *file) hasHotJournal() (bool, error) {
+	header, err := f.journalHeader()
+	if f.hasLiveWriter() {
+		return false, nil
+	}
+	return header[0] != 0, err
+}
+
+// journalHeader returns zeros where there is no journal.
+func (f *file) journalHeader() (header [28]byte, err error) {
 	journal, err := os.OpenFile(f.Name()+journalSuffix, os.O_RDONLY|unix.O_NONBLOCK, 0)
 	if err != nil {
-		if f.hasLiveWriter() {
-			return false, nil
-		}
-		return false, unlessMissing(err)
+		return header, unlessMissing(err)
 	}
 	defer journal.Close()
-	var first [1]byte
-	_, _ = journal.Read(first[:]) // An empty journal is as harmless as one that starts with zero.
-	return first[0] != 0 && !f.hasLiveWriter(), nil
+	_, _ = journal.Read(header[:]) // An empty journal is as harmless as one that starts with zero.
+	return header, nil
 }
 
 func unlessMissing(err error) error {

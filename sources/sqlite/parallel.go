@@ -48,9 +48,6 @@ func (t *table) readInParallel(ctx context.Context) error {
 // commit from before that one began until it began itself.
 func (t *table) pinReaders() ([]*conn, error) {
 	db := t.db
-	if db.access == locked {
-		return nil, nil // Overlapping reads would never let go of the lock.
-	}
 	for len(db.conns) < min(t.workers, maxReaders) {
 		if db.addConn() != nil {
 			break // The others can do without it.
@@ -99,7 +96,7 @@ func (t *table) readRanges(ctx context.Context, c *conn, ranges *rowidRanges) er
 		size := 0
 		for err == nil {
 			batch.Reset()
-			if err = c.rows.fill(batch, len(t.cells)); !t.db.isValid() {
+			if err = c.rows.fill(batch, len(t.cells), sources.BatchSize); !t.db.isValid() {
 				return errChanged
 			}
 			size += len(batch.Data)

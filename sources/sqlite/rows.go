@@ -57,13 +57,13 @@ func handle(owner reflect.Value, field string) unsafe.Pointer {
 
 func (r *rows) close() { r.stmt.Close() }
 
-// fill adds the first width columns of the next rows to the batch. It returns io.EOF after the
-// last row. After nil, the statement stands on the last row that was added.
-func (r *rows) fill(batch *sources.Batch, width int) error {
+// fill adds the first width columns of the next rows to the batch, until it has size bytes. It
+// returns io.EOF after the last row. After nil, the statement stands on the last row that was added.
+func (r *rows) fill(batch *sources.Batch, width, size int) error {
 	const slack = 16 << 10
 	batch.Data = slices.Grow(batch.Data, max(sources.BatchSize+slack-len(batch.Data), 1))
 	batch.Cells = slices.Grow(batch.Cells, max(maxCells-len(batch.Cells), width))
-	err := r.pack(batch, 0, 0, width, sources.BatchSize)
+	err := r.pack(batch, 0, 0, width, size)
 	batch.Progress = int64(len(batch.Data))
 	return err
 }

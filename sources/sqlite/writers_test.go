@@ -33,10 +33,11 @@ func TestWriterWithoutTimeoutNeverFails(t *testing.T) {
 	})
 }
 
+// The writer has no busy timeout, and fails the test if a commit is refused.
 func TestWriterThatNeverPauses(t *testing.T) {
 	inBothModes(t, func(t *testing.T, mode string) {
 		path := create(t, mode, notes())
-		stop := startApplication(t, path, "PRAGMA busy_timeout = 20000").repeat(0, replaceOne)
+		stop := startApplication(t, path, "PRAGMA synchronous = FULL").repeat(0, replaceOne)
 		defer stop()
 		sink := &recorder{workers: 3}
 		(&source{path: path, maxWait: 20 * time.Second}).Read(t.Context(), sink)
@@ -143,21 +144,6 @@ func TestFileReplacedDuringTheScan(t *testing.T) {
 	}}
 	New(path).Read(t.Context(), sink)
 	sink.wantFailure(t, "notes", errReplaced)
-}
-
-func TestLocksAreHeldForOneBatchAtMost(t *testing.T) {
-	path := create(t, notes())
-	app := startApplication(t, path)
-	file, err := openFile(path)
-	must(err)
-	db := &database{file: file, maxWait: maxWait, crowded: true}
-	defer db.close()
-	sink := &recorder{onScan: func(int) { app.run(replaceOne) }}
-	impatient(path).readObject(t.Context(), sink, db, object{name: "notes"})
-	sink.wantNotes(t)
-	if db.access != locked {
-		t.Errorf("the table was read with %s", db.access)
-	}
 }
 
 func TestExclusiveApplication(t *testing.T) {
