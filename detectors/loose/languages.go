@@ -78,9 +78,9 @@ func subjectAt(text []byte, at int) (*subject, detectors.Span) {
 		if head == 0 && s.heads != nil || tail == 0 && s.tails != nil && !slices.Contains(s.tails, "") || lex.Prefix(text, word.End, s.unless...) > 0 {
 			continue
 		}
-		// German builds compounds, but short words must stand alone.
+		// German builds compounds, but short words must stand alone, since base64 has them by chance.
 		isShort := word.End-word.Start <= len("senha")
-		startsWell := !isShort || !lex.Letter.At(text, word.Start-1) || lex.EndsEscape(text, word.Start)
+		startsWell := !isShort || !lex.Base64.At(text, word.Start-1) && !lex.Base64.At(text, word.End) || lex.EndsEscape(text, word.Start)
 		if !lex.Letter.At(text, word.End-1) || startsWell && !lex.Word.At(text, word.End) {
 			return s, word
 		}

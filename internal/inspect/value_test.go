@@ -116,10 +116,12 @@ func TestLabelledFields(t *testing.T) {
 }
 
 func TestRandomBytesHaveNoFinding(t *testing.T) {
-	data := make([]byte, 16<<20)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
-	for _, h := range scanning(t).Text(nil, "", data) {
-		t.Errorf("%s: %q", h.Match.Rule.Name, h.Span.Of(data))
+	raw := make([]byte, 12<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(raw)
+	for _, data := range [][]byte{raw, base64.StdEncoding.AppendEncode(nil, raw), []byte("a1+Mdp+Xy9Qr7Lk2 b1/pwd/Xy9Qr7Lk2")} {
+		for _, h := range scanning(t).Text(nil, "", data) {
+			t.Errorf("%s: %q", h.Match.Rule.Name, h.Span.Of(data))
+		}
 	}
 }
 
