@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"strings"
 
 	"github.com/memsweep/memsweep/detectors"
 )
@@ -115,7 +114,7 @@ func (a *area) searched(old *Finding) bool {
 		// The table was dropped, unless the database itself has an entry that says why it is missing.
 		return a.first && a.coverage[place{source: source}] == nil
 	}
-	isFile := source.masked != "-" && !strings.Contains(old.Origin.Source.masked, "://")
+	isFile := source.masked != "-" && !isServer(old.Origin.Source)
 	return a.first && isFile && a.deleted(source)
 }
 

@@ -259,3 +259,12 @@ func TestGitHubEscapesProperties(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestCleanResultNamesItsServer(t *testing.T) {
+	b := newBuilder()
+	b.cover("a:memories", Read).Source = Text{"postgres://auditor@db:5432/app"}
+	const want = "Database: postgres://auditor@db:5432/app\nChecked 1 table (10 records).\nCLEAN: no secrets found.\n"
+	if got := render(t, "table", b.finish()); got != want {
+		t.Errorf("got %q", got)
+	}
+}

@@ -33,6 +33,9 @@ func writeMarkdown(out *bufio.Writer, r *Report, style Style) {
 	for _, line := range r.circumstances(s, markdownCode) {
 		fmt.Fprintf(out, "- %s\n", line)
 	}
+	if slices.ContainsFunc(r.Findings, func(f *Finding) bool { return f.Origin.Store != "" }) {
+		fmt.Fprint(out, "- After revoking, run `scan-secrets plan` on the JSON report for the calls that clean the store.\n")
+	}
 	credentials := groupCredentials(r.Findings)
 	w.overview()
 	for len(credentials) > 0 {

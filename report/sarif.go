@@ -59,7 +59,7 @@ func (w sarifWriter) appendResult(j jsonText, f *Finding) jsonText {
 	r := w.report
 	j = j.text(`{"ruleId":`, f.Detector.Name).count(`,"ruleIndex":`, w.ruleIndex[f.Detector.Name]).quote(`,"level":`, r.level(f))
 	j = w.message(j, `,"message":`, f.describe(w.style.Now)+". "+f.advice())
-	j = j.quote(`,"locations":[{"physicalLocation":{"artifactLocation":{"uri":`, sarifURI(f.Origin.Source.masked)).raw("}")
+	j = j.quote(`,"locations":[{"physicalLocation":{"artifactLocation":{"uri":`, sarifURI(f.Origin.Source)).raw("}")
 	if f.inFile() {
 		j = j.count(`,"region":{"startLine":`, max(f.Line, 1)).count(`,"startColumn":`, max(f.Column, 1)).raw("}}")
 	} else {
@@ -79,12 +79,14 @@ func (w sarifWriter) appendResult(j jsonText, f *Finding) jsonText {
 	return j.quote(`,"properties":{"tier":`, string(f.Tier)).quote(`,"state":`, f.State.String()).flag(`,"example":`, f.Example).raw("}}")
 }
 
-func sarifURI(source string) string {
-	if address, err := url.Parse(source); err == nil && strings.HasPrefix(address.Scheme, "postgres") && address.Host != "" {
-		return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}).String()
+func sarifURI(source Text) string {
+	if isServer(source) {
+		if address, err := url.Parse(source.masked); err == nil {
+			return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}).String()
+		}
 	}
-	uri := url.URL{Path: path.Clean(source)}
-	if path.IsAbs(source) {
+	uri := url.URL{Path: path.Clean(source.masked)}
+	if path.IsAbs(source.masked) {
 		uri.Scheme = "file"
 	}
 	return uri.String()

@@ -51,7 +51,12 @@ func (s Summary) hits() string {
 
 // circumstances says how much was read and under which settings. It passes names through quote.
 func (r *Report) circumstances(s Summary, quote func(string) string) []string {
-	lines := []string{r.extent(s)}
+	var lines []string
+	if server := r.server(); server != "" && s.Hits == s.Baselined {
+		// DATABASE_URL or a PG variable may have chosen it, and no finding names it.
+		lines = append(lines, fmt.Sprintf("Database: %s", quote(server)))
+	}
+	lines = append(lines, r.extent(s))
 	if r.Shard.Count > 1 {
 		lines = append(lines, fmt.Sprintf("This is shard %d of %d; merge all of them with scan-secrets render.", r.Shard.Index, r.Shard.Count))
 	}
@@ -74,6 +79,19 @@ func (r *Report) circumstances(s Summary, quote func(string) string) []string {
 	}
 	return lines
 }
+
+// server returns the address of the one Postgres database that was read, or "".
+func (r *Report) server() (address string) {
+	for _, c := range r.withStatus(Read) {
+		if !isServer(c.Source) || address != "" && address != c.Source.masked {
+			return ""
+		}
+		address = c.Source.masked
+	}
+	return address
+}
+
+func isServer(source Text) bool { return strings.HasPrefix(source.masked, "postgres://") }
 
 func (r *Report) extent(s Summary) string {
 	var tables, files int

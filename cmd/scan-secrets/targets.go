@@ -33,10 +33,10 @@ func sortTargets(args []string) targets {
 	return t
 }
 
-// databaseURL never takes its value for a plain path, since a path is printed.
+// databaseURL takes its value for a path only if the file exists, since a path is printed.
 func databaseURL(value string) targets {
-	if path, ok := sqlitePath(value); ok {
-		return targets{paths: []string{path}}
+	if _, ok := sqlitePath(value); ok || exists(value) {
+		return sortTargets([]string{value})
 	}
 	return targets{addresses: []string{value}}
 }

@@ -80,7 +80,7 @@ func (j *Job) Run(ctx context.Context, paths []string, all ...sources.Source) er
 	if err != nil {
 		return err
 	}
-	watcher := &watcher{output: output}
+	watcher := &watcher{output: output, readers: map[serverTable]*watchedSource{}}
 	watcher.baseline, _ = os.Stat(j.Baseline)
 	r, err := j.scan(ctx, watcher, all)
 	if err != nil {
@@ -100,7 +100,7 @@ func (j *Job) Run(ctx context.Context, paths []string, all ...sources.Source) er
 		return output.list(r)
 	}
 	if shard := j.Options.Shard; shard.Count > 0 {
-		r.Shard = report.Shard{Index: shard.Index, Count: shard.Count, Scan: j.identify(paths, watcher.servers, baseline)}
+		r.Shard = report.Shard{Index: shard.Index, Count: shard.Count, Scan: j.identify(paths, watcher.servers(), baseline)}
 	}
 	if baseline != nil {
 		if err := r.Compare(baseline, j.mask(j.Baseline)); err != nil {
@@ -153,7 +153,7 @@ func (j *Job) scan(ctx context.Context, watcher *watcher, all []sources.Source) 
 	defer watcher.abort(nil)
 	watched := make([]sources.Source, len(all))
 	for i, source := range all {
-		watched[i] = watchedSource{source, watcher}
+		watched[i] = &watchedSource{source, watcher}
 	}
 	// Any other error is in the report's coverage as well.
 	r, _ := engine.Scan(ctx, watched...)

@@ -36,23 +36,40 @@ func (p *progress) stop() {
 	p.drawer.Wait()
 }
 
+// draw ignores errors: a bar that cannot be drawn is no reason to stop a scan.
 func (p *progress) draw(terminal io.Writer) {
-	bar := progressbar.NewOptions64(1,
-		progressbar.OptionSetWriter(terminal), progressbar.OptionSetDescription("Scanning"), progressbar.OptionSetWidth(20),
-		progressbar.OptionShowBytes(true), progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(true))
+	const unknown = -1
+	bar, spinner := newBar(terminal, 1), newBar(terminal, unknown)
+	shown := bar
 	ticker := time.NewTicker(redraw)
 	defer ticker.Stop()
-	// A bar that cannot be drawn is no reason to stop a scan.
 	for {
 		select {
 		case <-p.stopped:
-			_ = bar.Clear()
+			_ = shown.Clear()
 			return
 		case <-ticker.C:
-			// The total is an estimate, and a bar that has once been full is never drawn again.
-			done := p.done.Load()
-			bar.ChangeMax64(max(p.total.Load(), done+1, bar.State().CurrentNum+1))
-			_ = bar.Set64(done)
 		}
+		done, total := p.done.Load(), p.total.Load()
+		if done == 0 {
+			continue
+		}
+		_ = shown.Clear()
+		// A pipe has no total, and an estimate can fall short.
+		if shown = spinner; total > done {
+			if shown = bar; total != bar.GetMax64() {
+				bar.ChangeMax64(total)
+			}
+		}
+		_ = shown.Set64(done)
 	}
+}
+
+func newBar(terminal io.Writer, total int64) *progressbar.ProgressBar {
+	bar := progressbar.NewOptions64(total,
+		progressbar.OptionSetWriter(terminal), progressbar.OptionSetDescription("Scanning"), progressbar.OptionSetWidth(20),
+		progressbar.OptionShowBytes(true), progressbar.OptionShowCount(), progressbar.OptionShowTotalBytes(total > 0),
+		progressbar.OptionSetSpinnerChangeInterval(0))
+	bar.StartWithoutRender()
+	return bar
 }

@@ -1,8 +1,10 @@
 package scancli
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -20,19 +22,37 @@ type watcher struct {
 	abort func(error)
 
 	lock sync.Mutex
-	// servers are the Postgres databases that were met.
-	servers []string
+	// readers says which source first met each Postgres table.
+	readers map[serverTable]*watchedSource
+}
+
+type serverTable struct{ server, name string }
+
+// repeats reports whether an earlier source has the table too: an address has many spellings.
+func (w *watcher) repeats(source *watchedSource, table *sources.Table) bool {
+	if table.Kind != sources.Postgres {
+		return false
+	}
+	w.lock.Lock()
+	defer w.lock.Unlock()
+	key := serverTable{table.Source, table.Name}
+	w.readers[key] = cmp.Or(w.readers[key], source)
+	return w.readers[key] != source
+}
+
+// servers lists the Postgres databases that were met.
+func (w *watcher) servers() []string {
+	names := map[string]bool{}
+	for table := range w.readers {
+		names[table.server] = true
+	}
+	return slices.Sorted(maps.Keys(names))
 }
 
 // ownFile says why a table is one of this run's own reports, or returns "".
 // A report's fingerprints look like secrets, and would make each scan find more than the last.
 func (w *watcher) ownFile(table *sources.Table) string {
 	if table.Kind == sources.Postgres {
-		w.lock.Lock()
-		defer w.lock.Unlock()
-		if !slices.Contains(w.servers, table.Source) {
-			w.servers = append(w.servers, table.Source)
-		}
 		return ""
 	}
 	if w.baseline == nil && !slices.ContainsFunc(w.output.files, func(f *outputFile) bool { return f.existing != nil }) {
@@ -58,16 +78,20 @@ type watchedSource struct {
 	watcher *watcher
 }
 
-func (s watchedSource) Read(ctx context.Context, sink sources.Sink) {
-	s.Source.Read(ctx, watchedSink{sink, s.watcher})
+func (s *watchedSource) Read(ctx context.Context, sink sources.Sink) {
+	s.Source.Read(ctx, watchedSink{sink, s.watcher, s})
 }
 
 type watchedSink struct {
 	sources.Sink
 	watcher *watcher
+	source  *watchedSource
 }
 
 func (s watchedSink) Begin(table *sources.Table) sources.Stream {
+	if s.watcher.repeats(s.source, table) {
+		return nil
+	}
 	if reason := s.watcher.ownFile(table); reason != "" {
 		s.Sink.Skip(table, reason)
 		return nil
@@ -76,12 +100,15 @@ func (s watchedSink) Begin(table *sources.Table) sources.Stream {
 }
 
 func (s watchedSink) Skip(table *sources.Table, reason string) {
-	s.watcher.ownFile(table)
-	s.Sink.Skip(table, reason)
+	if s.watcher.ownFile(table); !s.watcher.repeats(s.source, table) {
+		s.Sink.Skip(table, reason)
+	}
 }
 
 func (s watchedSink) Fail(table *sources.Table, err error) {
+	// A failure is reported even if it repeats, but it still names its server.
 	s.watcher.ownFile(table)
+	s.watcher.repeats(s.source, table)
 	s.Sink.Fail(table, err)
 }
 
