@@ -142,7 +142,7 @@ func TestRecurringWordsAgreeWithAPlainSearch(t *testing.T) {
 
 // checkRewrite holds for any input: the input is not written to, valid text and JSON stay valid,
 // and every placeholder restores.
-func checkRewrite(t *testing.T, r *Redactor, text []byte) {
+func checkRewrite(t fataler, r *Redactor, text []byte) {
 	original, v := bytes.Clone(text), r.NewVault(nil)
 	masked, counts, err := v.Mask(text)
 	if err != nil {
@@ -162,6 +162,19 @@ func checkRewrite(t *testing.T, r *Redactor, text []byte) {
 	if restored := restore(t, v, quote(string(masked))); !json.Valid([]byte(restored)) {
 		t.Fatalf("%q came back as %q", masked, restored)
 	}
+}
+
+func TestAnyMixOfSyntaxIsRewrittenSoundly(t *testing.T) {
+	r := personal(t)
+	token := rapid.SampledFrom([]string{
+		`"`, `"`, `""`, `'`, `\`, `\"`, `\n`, `\u0040`, ",", ",", ";", "|", "\t", "\n", "\n", "\r", " ", ": ", "{", "}", "[", "]", "(", ")", "---", "```",
+		"name", `"name":`, "name,a\n", `"columns":`, "order", "Ann", "山田 花子", "a@b.co", "4111111111111111", "7", "[[PII:NAME:1]]", "\ufeff", "\u3000",
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOfN(token, 8, 40).Draw(t, "tokens"), "")
+		checkRewrite(t, r, []byte(text))
+		checkRewrite(t, r, []byte(quote(text)))
+	})
 }
 
 func FuzzJSON(f *testing.F) {

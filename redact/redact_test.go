@@ -27,7 +27,11 @@ func newRedactor(t testing.TB, config Config) *Redactor {
 
 func personal(t testing.TB) *Redactor { return newRedactor(t, Config{Fields: []string{Personal}}) }
 
-type fataler interface{ Fatal(...any) }
+// fataler is a test of package testing or of rapid.
+type fataler interface {
+	Fatal(...any)
+	Fatalf(string, ...any)
+}
 
 func mask(t fataler, v *Vault, text string) string {
 	out, _, err := v.Mask([]byte(text))

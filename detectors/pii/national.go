@@ -76,10 +76,7 @@ func findCPF(n number) detectors.Span {
 // are sure to be digits.
 func checkCNPJ(dst []detectors.Match, text []byte, at int) ([]detectors.Match, int) {
 	const separatorsBefore = "  .  .  /   - "
-	end := at
-	for end < len(text) && isDigit(text[end]) {
-		end++
-	}
+	end := skipDigits(text, at)
 	// Most numbers are too short to end one, or have a space where its first characters would be.
 	if end > at && (end == len(text) || text[end] != "０"[0]) &&
 		(end < len(separatorsBefore) || end == at+1 && !followsDigit(text, at) || bytes.IndexByte(text[end-len(separatorsBefore):end], ' ') >= 0) {

@@ -1,6 +1,7 @@
 package pii
 
 import (
+	"slices"
 	"unicode/utf8"
 
 	"github.com/memsweep/memsweep/detectors"
@@ -29,10 +30,18 @@ func digitProbe(check detectors.Check) detectors.Probe {
 	return detectors.Probe{AtNumber: true, Anchors: []string{"０", "１", "２", "３", "４", "５", "６", "７", "８", "９"}, Check: check}
 }
 
-// numberProbe offers find each number that has at least so many digits. It takes the number by
-// value, which keeps it off the heap, and returns an empty span for no match.
-func numberProbe(least int, find func(number) detectors.Span) detectors.Probe {
+// numberProbe offers find each number that has at least so many digits and, if sizes are given, a
+// first group of one of them. find takes the number by value, which keeps it off the heap, and
+// returns an empty span for no match.
+func numberProbe(find func(number) detectors.Span, least int, firstSizes ...int) detectors.Probe {
+	var fits [maxDigits + 1]bool
+	for size := range fits {
+		fits[size] = firstSizes == nil || slices.Contains(firstSizes, size)
+	}
 	return digitProbe(func(dst []detectors.Match, text []byte, at int) ([]detectors.Match, int) {
+		if end := skipDigits(text, at); end > at && (end-at > maxDigits || !fits[end-at]) && (end == len(text) || text[end] != "０"[0]) {
+			return dst, end
+		}
 		if end, enough := measure(text, at, least); !enough {
 			return dst, end
 		}
@@ -48,6 +57,13 @@ func numberProbe(least int, find func(number) detectors.Span) detectors.Probe {
 		}
 		return dst, n.ends[0]
 	})
+}
+
+func skipDigits(text []byte, at int) int {
+	for at < len(text) && isDigit(text[at]) {
+		at++
+	}
+	return at
 }
 
 // measure quickly rules out most numbers: those that plainly end with too few digits.

@@ -41,13 +41,13 @@ type detector struct {
 func table() []detector {
 	return []detector{
 		{name: Email, title: "E-mail address", kind: "EMAIL", probe: emailProbe(), examples: []string{"ann.lee@example.com"}},
-		{name: CreditCard, title: "Payment card number", kind: "CARD", probe: numberProbe(12, findCard), examples: []string{"4111 1111 1111 1111"}},
-		{name: MyNumber, title: "Japanese Individual Number", kind: "MY_NUMBER", probe: numberProbe(12, findMyNumber), examples: []string{"1234 5678 9018"}},
+		{name: CreditCard, title: "Payment card number", kind: "CARD", probe: numberProbe(findCard, 12, 4, 8, 12, 13, 14, 15, 16, 17, 18, 19), examples: []string{"4111 1111 1111 1111"}},
+		{name: MyNumber, title: "Japanese Individual Number", kind: "MY_NUMBER", probe: numberProbe(findMyNumber, 12, 4, 12), examples: []string{"1234 5678 9018"}},
 		{name: CNPJ, title: "Brazilian CNPJ", kind: "CNPJ", probe: digitProbe(checkCNPJ), examples: []string{"12.ABC.345/01DE-35"}},
-		{name: CPF, title: "Brazilian CPF", kind: "CPF", probe: numberProbe(11, findCPF), examples: []string{"470.360.117-69"}},
-		{name: Phone, title: "Phone number", kind: "PHONE", probe: numberProbe(8, findPhone), examples: []string{"090-1111-2222", "+44 20 7946 0318"}},
-		{name: Postal, title: "Japanese postal code", kind: "POSTAL", probe: numberProbe(7, findPostal), examples: []string{"〒153-0387"}},
-		{name: IP, title: "IPv4 address", kind: "IP", optIn: true, probe: numberProbe(4, findIP), examples: []string{"192.0.2.17"}},
+		{name: CPF, title: "Brazilian CPF", kind: "CPF", probe: numberProbe(findCPF, 11, 3, 9, 11), examples: []string{"470.360.117-69"}},
+		{name: Phone, title: "Phone number", kind: "PHONE", probe: numberProbe(findPhone, 8), examples: []string{"090-1111-2222", "+44 20 7946 0318"}},
+		{name: Postal, title: "Japanese postal code", kind: "POSTAL", probe: numberProbe(findPostal, 7, 3, 7), examples: []string{"〒153-0387"}},
+		{name: IP, title: "IPv4 address", kind: "IP", optIn: true, probe: numberProbe(findIP, 4, 1, 2, 3), examples: []string{"192.0.2.17"}},
 	}
 }
 
