@@ -116,13 +116,16 @@ func isBinary(head []byte) bool {
 // isJSONLines reports whether the text is one JSON value a line, some of which may be damaged.
 func isJSONLines(head []byte, extension string) bool {
 	const sampleLines = 16
-	lines, records := 0, 0
+	lines, records, objects := 0, 0, 0
 	for line := range bytes.Lines(head) {
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
 		if isRecordLine(line) && line[0] > ' ' {
 			records++
+			if opensObject(line) {
+				objects++
+			}
 		}
 		if lines++; lines == sampleLines {
 			break
@@ -132,7 +135,7 @@ func isJSONLines(head []byte, extension string) bool {
 		longLine := lines == 1 && len(head) >= sampleSize && !new(valueReader).isEnvelope(head)
 		return (lines > 1 && records > 0 || longLine) && !opensRecords(head)
 	}
-	return lines > 1 && records*2 > lines && opensJSON(head)
+	return lines > 1 && objects*2 > lines
 }
 
 // isRecordLine is a cheap test for a line that holds a whole object or array.
@@ -148,12 +151,12 @@ func isJSON(head []byte, extension string) bool {
 		for head = trimBlank(head); remarkLength(head) > 0; {
 			head = trimBlank(head[remarkLength(head):])
 		}
-		return opensJSON(head)
+		return opensObject(head) || len(head) > 0 && (head[0] == '[' || head[0] == '"')
 	}
-	if !opensJSON(head) {
+	if head = trimBlank(head); !opensObject(head) && !bytes.HasPrefix(head, []byte{'['}) {
 		return false
 	}
-	const enough = 256
+	const enough = 256 // To tell an array from a Markdown link or a log's time stamp.
 	var values valueReader
 	decoder := values.decoderOf(head[:min(len(head), enough)])
 	for {
@@ -163,20 +166,11 @@ func isJSON(head []byte, extension string) bool {
 	}
 }
 
-// opensJSON tells an object or array from a Markdown link, a template or a log's time stamp.
-func opensJSON(head []byte) bool {
-	head = trimBlank(head)
-	if len(head) == 0 || head[0] != '{' && head[0] != '[' {
-		return false
-	}
-	inside := trimBlank(head[1:])
-	if len(inside) == 0 {
-		return false
-	}
-	if head[0] == '{' {
-		return inside[0] == '"' || inside[0] == '}'
-	}
-	return strings.IndexByte(`{["]`, inside[0]) >= 0
+// opensObject tells an object from a template or a block of code.
+func opensObject(text []byte) bool {
+	inside, ok := bytes.CutPrefix(text, []byte{'{'})
+	inside = trimBlank(inside)
+	return ok && len(inside) > 0 && (inside[0] == '"' || inside[0] == '}')
 }
 
 // tableLayout reports whether the text is CSV or TSV, and how it is written.

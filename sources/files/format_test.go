@@ -26,6 +26,10 @@ func TestRecords(t *testing.T) {
 		{"pretty.jsonl", "{\n \"a\": 1\n}\n{\n \"b\": 2\n}", sources.Documents, "1:1 {\n \"a\": 1\n} | 4:1 {\n \"b\": 2\n}"},
 		{"array.csv", "[{\"é\":1},{\"b\":2},\n{\"c\":3}]", sources.Documents, `1:2 [0] {"é":1} | 1:10 [1] {"b":2} | 2:1 [2] {"c":3}`},
 		{"strings.json", `["--token", "a"]`, sources.Documents, `1:1 ["--token", "a"]`},
+		{"numbers.json", "[\n1,\n{}]", sources.Documents, "1:1 [\n1,\n{}]"},
+		{"string.json", `"a"`, sources.Documents, `1:1 "a"`},
+		{"tail", "1}\n{}\n{}", sources.Documents, "1:1 1} | 2:1 {} | 3:1 {}"},
+		{"a.log", "[2026-01-01] a [b]\n[2026-01-02] c [d]", sources.Text, "1:1 [2026-01-01] a [b]\n[2026-01-02] c [d]"},
 		{"export", `{"v":1, "by":"x","items":[{"id":1},{"id":2}],"count":2}`, sources.Documents,
 			`(1:1 {"v":1, "by":"x"}) | 1:27 items[0] {"id":1} | 1:36 items[1] {"id":2} | (1:45 {"count":2})`},
 		{"record.json", `{"id":1,"entities":[{"id":2}]}`, sources.Documents, `1:1 {"id":1,"entities":[{"id":2}]}`},
@@ -73,7 +77,7 @@ func TestNothingIsLostAtBufferEdges(t *testing.T) {
 		"1,\"Q\"\"\né\"\n", "Q,Q,Q\n", "\xff",
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.SampledFrom(openings).Draw(t, "opening")
+		text := []string{rapid.SampledFrom(openings).Draw(t, "opening")}
 		for range rapid.IntRange(1, 4).Draw(t, "stretches") {
 			part := rapid.SampledFrom(parts).Draw(t, "part")
 			if rapid.Bool().Draw(t, "long") {
@@ -81,9 +85,9 @@ func TestNothingIsLostAtBufferEdges(t *testing.T) {
 				part = strings.Repeat(strings.Replace(part, "Q", "Q"+strings.Repeat("x", 500), 1), 1+rapid.IntRange(0, 300).Draw(t, "n"))
 				part = strings.Repeat(part, max(1, sources.BatchSize/len(part)))
 			}
-			text += part
+			text = append(text, part)
 		}
-		checkEveryMarker(t, rapid.SampledFrom(formatNames).Draw(t, "name"), text)
+		checkEveryMarker(t, rapid.SampledFrom(formatNames).Draw(t, "name"), strings.Join(text, ""))
 	})
 }
 
