@@ -104,10 +104,11 @@ func (l *layer) add(start int, raw, text []byte, as role, under field) {
 	added := piece{start: int32(start), end: int32(start + len(raw)), role: as, field: under}
 	escaped := len(text) != len(raw)
 	if escaped || under.kind == 0 && as != prose && as != name && mayHaveStructure(text) {
+		inner := &layer{text: raw}
 		if escaped {
-			text = bytes.Clone(text)
+			inner.text = bytes.Clone(text) // Callers reuse its memory.
 		}
-		l.inner = append(l.inner, &layer{text: text})
+		l.inner = append(l.inner, inner)
 		added.inner = int32(len(l.inner))
 	}
 	l.pieces = append(l.pieces, added)
