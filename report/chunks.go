@@ -48,7 +48,7 @@ func fetch(findings []*Finding, i int) *Finding {
 // touch has a result, and is not inlined, so that the compiler keeps its loads.
 //
 //go:noinline
-func touch(findings []*Finding) (sum byte) { //nolint:unparam // See above.
+func touch(findings []*Finding) (sum byte) {
 	for _, f := range findings {
 		sum += f.ID[0] + byte(f.State)
 		if !f.MemoryID.IsZero() {
