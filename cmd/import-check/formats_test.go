@@ -48,6 +48,13 @@ func TestExportsGiveTheSameFindings(t *testing.T) {
 	}
 }
 
+func TestADelimiterInAnUnquotedPasswordHidesNothing(t *testing.T) {
+	text := fake.New(1).Expand("id,content,gone\n1,a,\n2,postgres://app:" + "«A8»,«A8»@db.internal/app,\n3,b,\n")
+	if got := checkText(t, "a.csv", text).Findings; len(got) != 1 || got[0].Detector != "url-credentials" {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestASecretOutsideEveryRecordIsFound(t *testing.T) {
 	token := fake.New(1).Expand("ghp_«A36»")
 	for name, template := range map[string]string{

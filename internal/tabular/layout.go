@@ -94,6 +94,9 @@ func sample(reader *Reader) (layout Layout, score int) {
 	if len(names) == 1 {
 		return layout, 1
 	}
+	if endInDelimiter(records[1:], len(names)) {
+		layout.Names = append(layout.Names, "")
+	}
 	for _, record := range records {
 		if len(record.cells) >= Width(first.cells) && Width(record.cells) <= len(names) {
 			score++
@@ -104,6 +107,17 @@ func sample(reader *Reader) (layout Layout, score int) {
 		score *= 4
 	}
 	return layout, (score + split) * min(len(names), 4)
+}
+
+// endInDelimiter reports whether most rows have one empty cell more than the header.
+func endInDelimiter(rows []record, columns int) bool {
+	n := 0
+	for _, row := range rows {
+		if len(row.cells) == columns+1 && Width(row.cells) <= columns {
+			n++
+		}
+	}
+	return n > 1 && n*2 > len(rows)
 }
 
 // titleCount counts the records above the table, which are narrower than most of its rows.

@@ -79,6 +79,7 @@ func TestDetect(t *testing.T) {
 		{"tabs", "id\tcontent\n", "1\ta, b; c\n2\td, e; f\n", '\t', "id|content", true},
 		{"index column", ",id,content\n", "0,a,b\n1,c,d\n", ',', "|id|content", true},
 		{"empty last cells", "id,content,gone\n", "1,a,\n2,b,\n", ',', "id|content|gone", true},
+		{"rows end in a delimiter", "id,content\n", "1,a,\n2,b,\n", ',', "id|content|", true},
 		{"surplus cells", "id,content\n", "1,a,b\n2,c,d\n", ',', "id|content", false},
 		{"a year as a name", "id,password,2025\n", rows, ',', "id|password|", true},
 		{"no header", "", rows, ',', "||", false},

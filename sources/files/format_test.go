@@ -37,7 +37,7 @@ func TestRecords(t *testing.T) {
 		{"comment.json", "// a\n[{\"a\":1},\n# b\n{\"b\":2},]", sources.Documents, `(1:1 // a) | 2:2 [0] {"a":1} | (3:1 # b) | 4:1 [1] {"b":2}`},
 		{"python.json", `[{"a":NaN,"b":"\"}"},{"c":2}, what`, sources.Documents, `1:2 [0] {"a":NaN,"b":"\"}"} | 1:22 [1] {"c":2} | (1:31 what)`},
 		{"typed.csv", "id, text\n  \n1 , a b \n", sources.Rows, "(1:1 id, text) | 3:1 1 | 3:5 a b"},
-		{"a.csv", "Title\nid,text\n1,\"é\n\"\"b\"\"\"\n\n2\n3,c,d\n4,\\N,\n", sources.Rows,
+		{"a.csv", "Title\nid,text\n1,\"é\n\"\"b\"\"\"\n\n2\n3,c,d\n4,\\N\n", sources.Rows,
 			"(1:1 Title\nid,text) | 3:1 1 | 3:4 é\n\"b\" | 6:1 2 | (7:1 3,c,d) | 8:1 4"},
 		{"tabs.txt", "id\ttext\n1\ta, b\n", sources.Rows, "(1:1 id\ttext) | 2:1 1 | 2:3 a, b"},
 	} {

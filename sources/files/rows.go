@@ -56,12 +56,11 @@ func (s *rowSplitter) fill(batch *sources.Batch) error {
 				break
 			}
 		}
-		width := tabular.Width(s.cells)
-		if width == 0 {
+		if tabular.Width(s.cells) == 0 {
 			in.skip(length)
 			continue
 		}
-		if misfit := width > s.width || len(s.cells)*maxPadding < s.width; len(batch.Cells) == 0 {
+		if misfit := len(s.cells) > s.width || len(s.cells)*maxPadding < s.width; len(batch.Cells) == 0 {
 			batch.Aside = misfit
 		} else if batch.Aside != misfit {
 			break
