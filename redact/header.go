@@ -9,27 +9,32 @@ import (
 // findHeader returns the table that a line heads, if any, with its reader at the first record.
 // A single column counts only where a block of text opens.
 func (p *parser) findHeader(text []byte, at int, line []byte, opensBlock bool) *table {
-	// A lead-in may share the header's line: "Rows: name,age".
-	opening := line[:min(len(line), longestColumnName)]
-	if colon := bytes.IndexByte(opening, ':'); colon >= 0 && bytes.HasPrefix(line[colon:], []byte(": ")) &&
-		line[0] > ' ' && skipTo(&delimiters, line[:colon], 0) == colon && !bytes.Contains(line[colon:], []byte(", ")) {
-		at, line, opensBlock = at+colon+len(": "), line[colon+len(": "):], false
-	}
 	if bytes.HasPrefix(line, []byte(byteOrderMark)) {
 		at, line = at+len(byteOrderMark), line[len(byteOrderMark):]
 	}
-	first := skipTo(&delimiters, line[:min(len(line), longestColumnName+1)], 0)
+	first := skipTo(&delimiters, line, 0)
 	switch {
-	case !isShortPhrase(line[:first]):
-		return nil
 	case first == len(line):
 		if opensBlock && isPlainName(line) {
 			return p.readHeader(text, at, 0, 1)
 		}
 		return nil
+	case isOneOf(line[first], ",;") && (first+1 == len(line) || line[first+1] == ' '):
+		if !isPlainName(line[:first]) {
+			return nil
+		}
+	default:
+		// A lead-in may share the header's line: "Rows: name,age".
+		if colon := bytes.LastIndex(line[:first], []byte(": ")); colon >= 0 && line[0] > ' ' {
+			skipped := colon + len(": ")
+			at, line, first = at+skipped, line[skipped:], first-skipped
+		}
+		if !isShortPhrase(line[:first]) {
+			return nil
+		}
 	}
 	for _, delimiter := range []byte("\t|;,") {
-		if bytes.IndexByte(line[first:min(len(line), 2*longestColumnName)], delimiter) >= 0 {
+		if bytes.IndexByte(line[first:], delimiter) >= 0 {
 			if t := p.readHeader(text, at, delimiter, 2); t != nil {
 				return t
 			}

@@ -44,15 +44,20 @@ func isSentence(line []byte) bool {
 	return last == '.' || last == ':' || last == '!' || last == '?' || last == '。' || last == '：'
 }
 
+var opensClause = wordSet("and or the your import from package return")
+
 // isPlainName is stricter than isColumnName, for the headers that a line of prose or of source
 // code could pass for: a few words that are not indented and do not go on from a sentence.
 func isPlainName(text []byte) bool {
 	const mostSpaces = 2
+	if len(text) == 0 || text[0] == ' ' || len(text) > longestColumnName || bytes.Count(text, []byte(" ")) > 2*mostSpaces {
+		return false
+	}
 	text = bytes.Trim(bytes.TrimRight(text, " \r"), `"`)
 	first, _ := utf8.DecodeRune(text)
 	opening, _, _ := bytes.Cut(text, []byte(" "))
 	return isNameRune(first) && bytes.Count(text, []byte(" ")) <= mostSpaces && bytes.IndexByte(text[:len(text)-1], '.') < 0 &&
-		(len(opening) == len(text) || !listed(" and or the your import from package return ", string(opening))) && isColumnName(text)
+		(len(opening) == len(text) || !opensClause(string(opening))) && isColumnName(text)
 }
 
 func isFence(line []byte) bool {

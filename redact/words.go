@@ -21,7 +21,7 @@ const (
 // grow with their number. It maps the first bytes of a word to the lengths of the values that may
 // start so, which leaves the vault's own table very few candidates to confirm.
 type wordIndex struct {
-	opens byteSet
+	pairs *[1 << 16]uint8
 	slots []uint64
 	used  int
 	// hasShort says that some value is shorter than longStem.
@@ -38,7 +38,10 @@ func (w *wordIndex) add(value string, entries []entry) {
 }
 
 func (w *wordIndex) rebuild(entries []entry, slots int) {
-	*w = wordIndex{slots: make([]uint64, slots)}
+	*w = wordIndex{pairs: new([1 << 16]uint8), slots: make([]uint64, slots)}
+	for _, escape := range [...]string{`\n`, `\r`, `\t`} {
+		w.pairs[binary.LittleEndian.Uint16([]byte(escape))] = opensAnywhere
+	}
 	for i := range entries {
 		if entries[i].recurs {
 			w.insert(entries[i].value)
@@ -60,7 +63,10 @@ func (w *wordIndex) insert(value string) {
 	if len(value) > lengthBits {
 		*slot |= hasLong
 	}
-	w.opens[value[0]] = 1
+	pair := &w.pairs[binary.LittleEndian.Uint16(head[:])]
+	if *pair = opensAnywhere; isWordByte(value[0]) {
+		*pair = opensWord
+	}
 }
 
 func (w *wordIndex) slot(head uint64, stem int) *uint64 {
@@ -71,10 +77,12 @@ func (w *wordIndex) slot(head uint64, stem int) *uint64 {
 // next returns the first and longest value in text from an offset on, or an id of -1.
 func (w *wordIndex) next(text []byte, at int, values *valueTable) (start, end int, id int32) {
 	for ; w.used > 0; at++ {
-		if at = skipTo(&w.opens, text, at); at == len(text) {
+		if at = w.skip(text, at); at+1 >= len(text) {
 			break
 		}
-		if at > 0 && isWordByte(text[at]) && isWordByte(text[at-1]) && (at == 1 || text[at-2] != '\\') {
+		if text[at] == '\\' && isOneOf(text[at+1], "nrt") && at+2 < len(text) {
+			at += 2 // The n of a logged "\n" is no part of the word after it.
+		} else if !isBoundary(text, at) {
 			continue
 		}
 		head := headAt(text, at)
@@ -82,7 +90,7 @@ func (w *wordIndex) next(text []byte, at int, values *valueTable) (start, end in
 		if w.hasShort {
 			lengths |= *w.slot(head, shortStem) & (1<<(longStem-1) - 1)
 		}
-		if lengths != 0 && startsWord(text, at) {
+		if lengths != 0 {
 			if end, id = longestAt(text, at, lengths, values); id >= 0 {
 				return at, end, id
 			}
@@ -90,6 +98,39 @@ func (w *wordIndex) next(text []byte, at int, values *valueTable) (start, end in
 	}
 	return 0, 0, -1
 }
+
+// skip passes over the places whose two bytes open no value, or that lie inside a word. It decides
+// for eight at a time without branches, which at every word would mostly be mispredicted.
+func (w *wordIndex) skip(text []byte, at int) int {
+	pairs, after := w.pairs, &opensAfter
+	if at == 0 && len(text) > 1 && pairs[binary.LittleEndian.Uint16(text)] != 0 {
+		return 0
+	}
+	for at = max(at, 1); at+9 <= len(text); at += 8 {
+		t := (*[10]byte)(text[at-1:])
+		opens := func(i int) uint8 { return after[t[i]] & pairs[binary.LittleEndian.Uint16(t[i+1:])] }
+		if opens(0)|opens(1)|opens(2)|opens(3)|opens(4)|opens(5)|opens(6)|opens(7) != 0 {
+			break
+		}
+	}
+	for at+1 < len(text) && after[text[at-1]]&pairs[binary.LittleEndian.Uint16(text[at:])] == 0 {
+		at++
+	}
+	return at
+}
+
+// A pair of bytes opens a value either only at the start of a word, or anywhere.
+const opensWord, opensAnywhere = 1, 2
+
+// opensAfter says which of the two may follow a byte.
+var opensAfter = func() (table [256]uint8) {
+	for c := range table {
+		if table[c] = opensAnywhere; !isWordByte(byte(c)) {
+			table[c] |= opensWord
+		}
+	}
+	return table
+}()
 
 func headAt(text []byte, at int) uint64 {
 	if at+8 <= len(text) {
@@ -115,11 +156,6 @@ func longestAt(text []byte, start int, lengths uint64, values *valueTable) (end 
 		}
 	}
 	return 0, -1
-}
-
-// startsWord also sees a word start after the n of a logged "\n".
-func startsWord(text []byte, at int) bool {
-	return isBoundary(text, at) || at > 1 && text[at-2] == '\\' && isOneOf(text[at-1], "nrt")
 }
 
 func isBoundary(text []byte, at int) bool {
