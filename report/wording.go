@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,7 +30,7 @@ func (r *Report) verdict(s Summary) (word, reason string) {
 		return verdictIncomplete, "not everything was read; what was read holds " + s.hits() + "."
 	case s.Hits == 0 && s.Encrypted > 0:
 		return verdictPassed, "no secrets found in what is not encrypted."
-	case s.Hits == 0 && (s.Skipped > 0 || s.Read == 0 || r.Shard.Count > 1):
+	case s.Hits == 0 && (s.Read == 0 || r.Shard.Count > 1 || slices.ContainsFunc(r.Coverage, Coverage.leavesOut)):
 		return verdictPassed, "no secrets found in what was read."
 	case s.Hits == 0:
 		return verdictClean, "no secrets found."
@@ -44,6 +45,8 @@ func (r *Report) verdict(s Summary) (word, reason string) {
 	}
 	return verdictPassed, fmt.Sprintf("%s; nothing reaches --fail-on %s.", s.hits(), r.threshold())
 }
+
+func (c Coverage) leavesOut() bool { return c.Status == Skipped || c.Narrowed }
 
 func (s Summary) hits() string {
 	return enumerate(some(s.WritePathHits, "write-path finding"), some(s.LooseHits, "loose lead"), some(s.PIIHits, "personal-data finding"))
