@@ -34,7 +34,7 @@ func (c *cursor) at(text []byte, offset int, start *sources.Place) (line, column
 
 func sameText(a, b []byte) bool { return len(a) == len(b) && len(a) > 0 && &a[0] == &b[0] }
 
-// AllowComment, anywhere on a line of a file, accepts the loose leads that start on that line.
+// AllowComment accepts the loose leads that start on its line of a file.
 // It cannot accept a write-path hit, which the guard would reject all the same.
 const AllowComment = "memsweep:allow"
 

@@ -2,6 +2,7 @@ package scanner
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/binary"
 	"hash/maphash"
 	"strings"
@@ -12,6 +13,9 @@ import (
 	"github.com/memsweep/memsweep/report"
 	"github.com/memsweep/memsweep/sources"
 )
+
+// longKey is the size from which a row key is hashed first. To change it would change stored ids.
+const longKey = 256
 
 // cellScan is the state that the hits of one cell share.
 type cellScan struct {
@@ -116,6 +120,11 @@ func (w *worker) rowKey() []byte {
 		for _, column := range columns {
 			w.key = append(binary.AppendUvarint(w.key, uint64(len(w.record[column]))), w.record[column]...)
 		}
+	}
+	// The key goes into the id of each finding, and a huge one can itself hold very many.
+	if len(w.key) > longKey {
+		digest := sha256.Sum256(w.key)
+		return digest[:]
 	}
 	return w.key
 }

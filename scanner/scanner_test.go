@@ -65,6 +65,21 @@ func TestRowIDs(t *testing.T) {
 	}
 }
 
+func TestManyHitsInOneKey(t *testing.T) {
+	const hits = 20_000
+	rep := scan(t, scanner.Options{}, newTable("notes", "id*", row(strings.Repeat("é "+token(1)+" ", hits))))
+	if last := rep.Findings[len(rep.Findings)-1]; len(rep.Findings) != hits || last.Column != 43*(hits-1)+3 {
+		t.Errorf("%d findings, the last in column %d", len(rep.Findings), last.Column)
+	}
+}
+
+// Baselines store ids, so they must never change.
+func TestIDsAreFixed(t *testing.T) {
+	text := `["` + token(1) + `"]`
+	want(t, ids(scan(t, scanner.Options{}, newTable("notes", "id* v", row("1", text), row(strings.Repeat("k", 300), text)))),
+		"30e779b2fa731ebae5926e29", "ac800b2f173d7132a208aa58")
+}
+
 func TestIDsSurviveMoves(t *testing.T) {
 	a := token(1)
 	scanOne := func(id, text, rowid string) []string {
