@@ -60,7 +60,7 @@ func (b *bench) otherInterfaces() (comparisons []comparison) {
 	}
 	records := files{"records", ".jsonl", 1, int64(b.rows) * 200, (*writer).record}
 	result := files{"result", ".md", 1, 5e6, (*writer).note}
-	secretMarkers := holds("github-token", mcpCalls*result.planted())
+	secretMarkers := holds("GITHUB_TOKEN", mcpCalls*result.planted())
 
 	var trials []*trial
 	for _, format := range []string{"table", "csv", "markdown", "sarif"} {
