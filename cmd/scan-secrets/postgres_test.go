@@ -163,13 +163,14 @@ func testPostgresBadAddresses(t *testing.T, cluster *pgtest.Cluster) {
 
 func testPostgresShards(t *testing.T, cluster *pgtest.Cluster) {
 	db, fakes := cluster.Database(t), fake.New(1)
-	sql := "CREATE TABLE events (id int PRIMARY KEY, body text) PARTITION BY LIST (id);"
+	db.Exec(t, "CREATE TABLE events (id int PRIMARY KEY, body text) PARTITION BY LIST (id)")
+	var sql strings.Builder
 	var want []string
 	for i := range 8 {
-		sql += fmt.Sprintf("CREATE TABLE events_%d PARTITION OF events FOR VALUES IN (%[1]d); INSERT INTO events VALUES (%[1]d, 'ghp_«A36»');", i)
+		fmt.Fprintf(&sql, "CREATE TABLE events_%d PARTITION OF events FOR VALUES IN (%[1]d); INSERT INTO events VALUES (%[1]d, 'ghp_«A36»');", i)
 		want = append(want, fmt.Sprintf("events_%d %[1]d body github-token", i))
 	}
-	db.Exec(t, fakes.Expand(sql))
+	db.Exec(t, fakes.Expand(sql.String()))
 	newPGScan(t, "--table", "events", db.URL()).run(t, 1).wantPlaces(t, want...)
 	both := newPGScan(t, "--shard", "1/2", db.URL()).run(t, 1)
 	both.Findings = append(both.Findings, newPGScan(t, "--shard", "2/2", db.URL()).run(t, 1).Findings...)

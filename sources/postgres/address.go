@@ -163,13 +163,18 @@ func (a *address) ambiguous() bool {
 
 // String is the address as resolved, without the password.
 func (a *address) String() string {
-	port := strconv.Itoa(int(a.config.Port))
 	shown := url.URL{Scheme: "postgres", User: url.User(a.config.User), Path: "/" + a.config.Database}
 	if strings.HasPrefix(a.config.Host, "/") {
-		shown.RawQuery = "host=" + a.config.Host + "&port=" + port
-	} else {
-		shown.Host = net.JoinHostPort(a.config.Host, port)
+		shown.RawQuery = "host=" + a.config.Host + "&port=" + strconv.Itoa(int(a.config.Port))
+		return shown.String()
 	}
+	_, first := pgconn.NetworkAddress(a.config.Host, a.config.Port)
+	hosts := []string{first}
+	for _, fallback := range a.config.Fallbacks {
+		_, next := pgconn.NetworkAddress(fallback.Host, fallback.Port)
+		hosts = append(hosts, next)
+	}
+	shown.Host = strings.Join(slices.Compact(hosts), ",")
 	return shown.String()
 }
 

@@ -48,6 +48,14 @@ func TestAddressesAsPeopleWriteThem(t *testing.T) {
 	}
 }
 
+func TestEveryHostIsShown(t *testing.T) {
+	for _, dsn := range []string{"postgres://app@a:1,b:2/db", "postgres://app@[::1]:5432/db", "postgres://app@/db?host=/run/postgresql&port=5432"} {
+		if got, err := parseAddress(dsn); err != nil || got.String() != dsn {
+			t.Errorf("%s: got %v, %v", dsn, got, err)
+		}
+	}
+}
+
 func TestMistypedAddressesAreRefusedUnseen(t *testing.T) {
 	for dsn, want := range map[string]error{
 		" ":                                       errNoAddress,

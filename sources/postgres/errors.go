@@ -17,6 +17,7 @@ import (
 var (
 	errNoTables    = errors.New("the database has no tables; check the database name in the address")
 	errLost        = errors.New("the connection to the server was lost; scan again")
+	errStopped     = errors.New("the scan was stopped; scan again")
 	errNotStarted  = errors.New("the connection to the server kept breaking; scan again")
 	errChanged     = errors.New("the table kept being altered or replaced; scan again when no migration runs")
 	errYielded     = errors.New("the scan kept giving way to statements that needed the table to themselves; scan again when no migration or VACUUM FULL runs")
@@ -33,6 +34,7 @@ type sqlState string
 const (
 	lockNotAvailable sqlState = "55P03"
 	tooManyClients   sqlState = "53300"
+	queryCancelled   sqlState = "57014"
 )
 
 // meansChanged reports whether a name that was listed means nothing now, or something else.
@@ -54,7 +56,7 @@ func (code sqlState) Error() string {
 		sentence = "the standby kept cancelling the read to replay changes; turn on hot_standby_feedback, or scan the primary"
 	case "57P01", "57P02":
 		sentence = "the server ended the connection; scan again"
-	case "57014":
+	case queryCancelled:
 		sentence = "the server cancelled the read; scan again"
 	case "XX001", "XX002":
 		sentence = "the table is damaged; see the server's log"
@@ -72,10 +74,17 @@ func isTransient(err error) bool {
 		errors.Is(err, errChanged) || errors.Is(err, errYielded) || errors.Is(err, errNotStarted)
 }
 
+// isFalseStart reports whether a transaction failed for what came before it: the server had closed
+// the idle connection, or the role's statement_timeout struck before it was unset.
+func isFalseStart(err error) bool { return errors.Is(err, errLost) || errors.Is(err, queryCancelled) }
+
 // explain reduces an error to the one sentence that says most.
 func explain(err error) error {
 	if code, ok := errors.AsType[sqlState](err); ok {
 		return code
+	}
+	if errors.Is(err, context.Canceled) {
+		return errStopped
 	}
 	return err
 }

@@ -45,9 +45,9 @@ func database(t *testing.T, sql string) pgtest.DB {
 }
 
 // role creates a role and runs sql, in which ROLE_ stands for it.
-func role(t *testing.T, db pgtest.DB, options, sql string) pgtest.DB {
+func role(t *testing.T, db pgtest.DB, sql string) pgtest.DB {
 	t.Helper()
-	as := db.Role(t, options)
+	as := db.Role(t, "")
 	db.Exec(t, strings.ReplaceAll(sql, "ROLE_", as.User))
 	return as
 }

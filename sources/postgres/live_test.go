@@ -41,7 +41,7 @@ func TestTablesThatChangeAfterTheListing(t *testing.T) {
 func TestRewriteWhileWaitingForTheLock(t *testing.T) {
 	t.Parallel()
 	db := database(t, smallTable)
-	for _, as := range []pgtest.DB{db, role(t, db, "", "GRANT SELECT (id, body) ON small TO ROLE_")} {
+	for _, as := range []pgtest.DB{db, role(t, db, "GRANT SELECT (id, body) ON small TO ROLE_")} {
 		rewrite := session(t, db, "BEGIN; TRUNCATE small; INSERT INTO small VALUES (2, 'rewritten')")
 		var committer sync.WaitGroup
 		committer.Go(func() { db.Await(t, someoneWaits); rewrite("COMMIT") })
@@ -201,7 +201,7 @@ const wideTable = `CREATE TABLE wide AS SELECT repeat('x', 1000000) AS body FROM
 func TestTimeoutsOfTheRole(t *testing.T) {
 	t.Parallel()
 	db := database(t, bigTable+wideTable)
-	as := role(t, db, "", `GRANT SELECT ON big TO ROLE_; GRANT SELECT (body) ON wide TO ROLE_;
+	as := role(t, db, `GRANT SELECT ON big TO ROLE_; GRANT SELECT (body) ON wide TO ROLE_;
 		ALTER ROLE ROLE_ SET statement_timeout = 200; ALTER ROLE ROLE_ SET idle_in_transaction_session_timeout = 200`)
 	got := (&recorder{midway: func() { time.Sleep(500 * time.Millisecond) }}).read(t, as.URL())
 	got.wantBig(t)
@@ -213,7 +213,7 @@ func TestTimeoutsOfTheRole(t *testing.T) {
 func TestErrorAfterGoodRows(t *testing.T) {
 	t.Parallel()
 	db := database(t, wideTable)
-	as := role(t, db, "", "GRANT SELECT (body) ON wide TO ROLE_")
+	as := role(t, db, "GRANT SELECT (body) ON wide TO ROLE_")
 	got := &recorder{workers: 1, midway: func() { db.Exec(t, "SELECT pg_cancel_backend(pid)"+scanBackends) }}
 	got.read(t, as.URL()).wantFailure(t, "wide", "cancelled the read; scan again (SQLSTATE 57014)")
 }
@@ -240,7 +240,7 @@ func TestStopping(t *testing.T) {
 		go func() { defer cancel(); db.Await(t, someoneWaits) }()
 		got := &recorder{workers: 1, lockWait: time.Hour}
 		got.run(ctx, db.URL())
-		got.wantFailure(t, "small", "canceled")
+		got.wantFailure(t, "small", "stopped")
 	})
 }
 

@@ -7,7 +7,6 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"sync/atomic"
@@ -102,13 +101,12 @@ func (s *scan) run(ctx context.Context) error {
 }
 
 func (s *scan) list(ctx context.Context) (found *catalog, err error) {
-	// An idle connection may have been closed by the server, which a second try gets past.
-	for range s.pool.size + 1 {
+	for range maxRounds {
 		err = s.pool.use(ctx, func(c *conn) error {
 			found, err = readCatalog(c, s.lockWait)
 			return err
 		})
-		if !errors.Is(err, errLost) && !isTransient(err) {
+		if !isFalseStart(err) && !isTransient(err) {
 			break
 		}
 	}

@@ -10,6 +10,9 @@ import (
 	"github.com/memsweep/memsweep/sources"
 )
 
+// maxRow bounds the memory that a row of several large values can take.
+const maxRow = 2 * sources.MaxCell
+
 // rowReader turns the rows of one connection into cells, without allocating for any.
 type rowReader struct {
 	conn *conn
@@ -46,12 +49,13 @@ func (r *rowReader) row(batch *sources.Batch) error {
 	if width != len(r.job.types) {
 		return errLost
 	}
+	rowEnd := len(batch.Data) + maxRow
 	for _, valueType := range r.job.types {
 		size, err := r.conn.valueSize()
 		if err != nil {
 			return err
 		}
-		if size < 0 || size > sources.MaxCell {
+		if size < 0 || size > sources.MaxCell || len(batch.Data)+size > rowEnd {
 			if err := r.omit(batch, size); err != nil {
 				return err
 			}

@@ -92,8 +92,8 @@ func (s *scan) read(ctx context.Context, j *job) error {
 	case len(j.denied) > 0:
 		return fmt.Errorf("this role lacks SELECT on the columns %s; %s", strings.Join(j.denied, ", "), grantAdvice)
 	case j.oversized.Load() > 0:
-		return fmt.Errorf("%d values are larger than the limit of %d MiB and were not scanned; export them and scan the files",
-			j.oversized.Load(), sources.MaxCell>>20)
+		return fmt.Errorf("the limit of %d MiB for a value or %d MiB for a row left values unscanned (%d); export them and scan the files",
+			sources.MaxCell>>20, maxRow>>20, j.oversized.Load())
 	}
 	return nil
 }
@@ -113,10 +113,10 @@ func (s *scan) open(c *conn, j *job) (lockedTable, error) {
 	c.begin(wait)
 	c.queue(j.lockSQL(), nil)
 	row, err := c.queryRow(j.checkSQL(), []byte(j.sql))
-	switch code, _ := errors.AsType[sqlState](err); {
-	case errors.Is(err, errLost), code == "57014": // The role's statement_timeout applies until it is unset.
+	switch {
+	case isFalseStart(err):
 		return lockedTable{}, errNotStarted
-	case code == lockNotAvailable:
+	case errors.Is(err, lockNotAvailable):
 		s.lockTimeouts.Add(1)
 		return lockedTable{}, err
 	case err != nil:

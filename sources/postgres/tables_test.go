@@ -58,7 +58,7 @@ func TestViewsAndForeignTablesAreListedAndNotRun(t *testing.T) {
 		CREATE TABLE mixed (id int) PARTITION BY LIST (id);
 		CREATE TABLE near PARTITION OF mixed FOR VALUES IN (1);
 		CREATE FOREIGN TABLE far PARTITION OF mixed FOR VALUES IN (2) SERVER nowhere;`)
-	got := read(t, role(t, db, "", "GRANT SELECT ON trap, mixed, far TO ROLE_"))
+	got := read(t, role(t, db, "GRANT SELECT ON trap, mixed, far TO ROLE_"))
 	for _, name := range []string{"trap", "far"} {
 		if table := got.table(t, name); table.skipped == "" || table.err != nil {
 			t.Errorf("%s was not skipped: %s", name, got.text())
@@ -85,7 +85,7 @@ func TestRowSecurity(t *testing.T) {
 	reader := db.Role(t, "IN ROLE pg_read_all_data")
 	read(t, reader).wantFailure(t, "big", "BYPASSRLS")
 	read(t, db.Role(t, "BYPASSRLS IN ROLE pg_read_all_data")).wantBig(t)
-	owner := role(t, db, "", "ALTER TABLE big OWNER TO ROLE_")
+	owner := role(t, db, "ALTER TABLE big OWNER TO ROLE_")
 	read(t, owner).wantBig(t)
 	db.Exec(t, "ALTER TABLE big FORCE ROW LEVEL SECURITY")
 	read(t, owner).wantFailure(t, "big", "BYPASSRLS")
@@ -101,7 +101,7 @@ func TestRestrictedRole(t *testing.T) {
 		CREATE TABLE denied AS TABLE open; CREATE TABLE inbox AS TABLE open; CREATE TABLE most AS TABLE open;
 		CREATE TABLE some_columns (id int PRIMARY KEY, body text, private text); INSERT INTO some_columns VALUES (1, 'seen', 'unseen');
 		CREATE SCHEMA closed; CREATE TABLE closed.notes AS TABLE open;`)
-	got := read(t, role(t, db, "", `GRANT SELECT ON open, closed.notes TO ROLE_; GRANT INSERT ON inbox TO ROLE_;
+	got := read(t, role(t, db, `GRANT SELECT ON open, closed.notes TO ROLE_; GRANT INSERT ON inbox TO ROLE_;
 		GRANT SELECT (id, body) ON some_columns, most TO ROLE_`))
 	got.wantRows(t, "open", "1|seen|5")
 	got.wantRows(t, "most", "1|seen||1")
@@ -119,7 +119,7 @@ func TestGrantOnTheParentOnly(t *testing.T) {
 	db := database(t, partitioned+`CREATE TABLE keyless (id int) PARTITION BY LIST (id);
 		CREATE TABLE k1 PARTITION OF keyless FOR VALUES IN (1); CREATE TABLE k2 PARTITION OF keyless DEFAULT;
 		INSERT INTO keyless VALUES (1), (2);`)
-	as := role(t, db, "", "GRANT SELECT ON events, keyless TO ROLE_")
+	as := role(t, db, "GRANT SELECT ON events, keyless TO ROLE_")
 	got := read(t, as)
 	got.wantTables(t, "events", "keyless")
 	got.wantRows(t, "events", "11|eleven", "1|one")
@@ -142,9 +142,9 @@ func TestLargeObjects(t *testing.T) {
 	db := database(t, `SELECT lo_from_bytea(1, 'theirs'), lo_from_bytea(2, repeat('long ', 1000)::bytea)`)
 	rows := []string{"1|theirs", "2|" + strings.Repeat("long ", 1000)}
 	read(t, db).wantRows(t, "pg_largeobject", rows...)
-	read(t, role(t, db, "", "GRANT SELECT ON pg_largeobject TO ROLE_")).wantRows(t, "pg_largeobject", rows...)
+	read(t, role(t, db, "GRANT SELECT ON pg_largeobject TO ROLE_")).wantRows(t, "pg_largeobject", rows...)
 
-	owner := role(t, db, "", "ALTER LARGE OBJECT 2 OWNER TO ROLE_")
+	owner := role(t, db, "ALTER LARGE OBJECT 2 OWNER TO ROLE_")
 	got := read(t, owner)
 	got.wantFailure(t, "pg_largeobject", "may not read all")
 	if own := got.table(t, "pg_largeobject").rows; !slices.Equal(own, rows[1:]) {
@@ -181,7 +181,7 @@ func TestLookups(t *testing.T) {
 		CREATE TABLE notes (id int PRIMARY KEY, folder int); INSERT INTO notes VALUES (5, 1), (6, 2);`)
 	lookups := []sources.Lookup{{Via: "folder", Table: "folders", Key: "id", Value: "name"}, {Via: "folder", Table: "absent", Key: "id", Value: "name"}}
 	(&recorder{lookups: lookups}).read(t, db.URL()).wantRows(t, "notes", "5|1|inbox|", "6|2||")
-	denied := role(t, db, "", "GRANT SELECT ON notes TO ROLE_")
+	denied := role(t, db, "GRANT SELECT ON notes TO ROLE_")
 	(&recorder{lookups: lookups}).read(t, denied.URL()).wantRows(t, "notes", "5|1||", "6|2||")
 }
 

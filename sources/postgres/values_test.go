@@ -53,11 +53,11 @@ func TestTypes(t *testing.T) {
 		{`md5('')::uuid`, "d41d8cd9-8f00-b204-e980-0998ecf8427e", asScalar},
 		{`'2026-01-02 03:00+01'::timestamptz`, "2026-01-02 02:00:00+00", asScalar},
 	}
-	sql := customTypes
+	var sql strings.Builder
 	for i, c := range cases {
-		sql += fmt.Sprintf("CREATE TABLE t%d AS SELECT %s AS value;", i, c.sql)
+		fmt.Fprintf(&sql, "CREATE TABLE t%d AS SELECT %s AS value;", i, c.sql)
 	}
-	db := database(t, sql)
+	db := database(t, customTypes+sql.String())
 	got := new(recorder).read(t, db.URL()+"?options=-cbytea_output%3Descape%20-cDateStyle%3DGerman")
 	for i, c := range cases {
 		name := fmt.Sprint("t", i)
