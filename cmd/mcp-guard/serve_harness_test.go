@@ -23,6 +23,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/memsweep/memsweep/internal/fake"
+	"github.com/memsweep/memsweep/internal/gateway/wire"
 )
 
 const (
@@ -234,7 +235,6 @@ type client struct {
 	rig *rig
 }
 
-//nolint:staticcheck // Logging is deprecated, but the gateway relays it.
 func (r *rig) connect(revision string, transport mcp.Transport) *client {
 	r.Helper()
 	sdk := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, &mcp.ClientOptions{
@@ -278,7 +278,7 @@ func (c *client) call(tool, arguments string) string {
 func (c *client) do(tool string, todo script) string {
 	meta := mcp.Meta{"progressToken": "mine"}
 	if c.InitializeResult().ProtocolVersion == newRevision {
-		meta[mcp.MetaKeyLogLevel] = "info"
+		meta[wire.LogLevelKey] = "info"
 	}
 	return shown(c.CallTool(c.rig.Context(), &mcp.CallToolParams{Meta: meta, Name: tool, Arguments: todo.arguments()}))
 }

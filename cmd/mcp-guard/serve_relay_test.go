@@ -50,6 +50,11 @@ func exerciseEveryMethod(c *client) {
 	r.has(c.call("nothing", `{}`), `"code":-32602`)
 
 	r.has(c.call("message", `{"text":"`+r.secret()+`"}`), `"isError":true`, "secret_content_rejected: text")
+	large := says("$FILLER" + r.secret())
+	large.Filler, large.Repeat = "word ", 40_000
+	if c.text("do", large) != strings.Repeat(large.Filler, large.Repeat)+"[[SECRET:GITHUB_TOKEN]]" {
+		r.Error("a large result did not arrive whole")
+	}
 	c.wantLogs()
 	todo := says("token " + r.secret())
 	todo.Progress, todo.Log = "using "+r.secret(), `{"with":"`+r.secret()+`"}`
@@ -169,8 +174,10 @@ func TestServeReadsEveryPageAndSkipsBadTools(t *testing.T) {
 			switch method {
 			case "tools/list":
 				return &verbatim{json: pages[(asked.Add(1)+1)%2]}, nil
+			case "resources/list":
+				return &verbatim{json: `{"resources":[{"name":"once","uri":"a:b"}],"nextCursor":""}`}, nil
 			case "prompts/list":
-				return &verbatim{json: `{"prompts":[{"name":"` + strings.Repeat("a", 1<<20) + `"}],"nextCursor":"again"}`}, nil
+				return &verbatim{json: `{"prompts":[{"name":"a"}],"nextCursor":"again"}`}, nil
 			}
 			return next(ctx, method, request)
 		}
@@ -188,7 +195,10 @@ func TestServeReadsEveryPageAndSkipsBadTools(t *testing.T) {
 	if count != len(many) {
 		t.Errorf("got %d tools", count)
 	}
+	if resources := must(c.ListResources(t.Context(), nil)).Resources; len(resources) != 1 {
+		t.Errorf("got %d resources", len(resources))
+	}
 	r.await(r.stderr.String, `leaves out "bare" of server care: it has no input schema`)
 	r.has(shown(c.ListTools(t.Context(), &mcp.ListToolsParams{Cursor: "x"})), "cursor is not valid")
-	r.has(shown(c.ListPrompts(t.Context(), nil)), "has a list of more than")
+	r.has(shown(c.ListPrompts(t.Context(), nil)), "run in a circle")
 }

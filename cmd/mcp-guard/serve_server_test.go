@@ -54,7 +54,7 @@ type verbatim struct {
 	json string
 }
 
-func (v *verbatim) MarshalJSON() ([]byte, error) { return []byte(v.json), nil }
+func (v *verbatim) MarshalJSON() ([]byte, error) { return json.RawMessage(v.json).MarshalJSON() }
 
 // testServer is a Go SDK server that follows scripts, and writes what reaches it to a journal.
 type testServer struct {

@@ -63,7 +63,13 @@ func (g *Gateway) capabilities() *mcp.ServerCapabilities {
 
 // intercept answers the requests that servers have a say in, and leaves the rest to the SDK.
 func (s *session) intercept(next mcp.MethodHandler) mcp.MethodHandler {
-	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+	return func(ctx context.Context, method string, request mcp.Request) (_ mcp.Result, err error) {
+		defer func() {
+			// One message must not end every session. The panic's value could hold that message.
+			if recover() != nil {
+				err = errors.New("the gateway failed to inspect this call; please report it as a bug")
+			}
+		}()
 		relay := s.relayFor(method, request)
 		if relay == nil {
 			return s.answerLocally(ctx, method, request, next)
@@ -77,7 +83,7 @@ func (s *session) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 		if err != nil {
 			return nil, protocolError(err)
 		}
-		return s.finish(client, result), nil
+		return &rawResult{json: s.parcels.wrap(ctx, s.finish(client, result))}, nil
 	}
 }
 
@@ -143,7 +149,7 @@ func (s *session) instructions() (string, error) {
 }
 
 // finish gives a result the members that the client's revision demands.
-func (s *session) finish(client *clientRequest, result *wire.Node) *rawResult {
+func (s *session) finish(client *clientRequest, result *wire.Node) []byte {
 	if client.modern {
 		result.Set("resultType", wire.String("complete"))
 		if _, isList := upstream.ListOf(client.method); isList || client.method == "resources/read" {
@@ -153,7 +159,7 @@ func (s *session) finish(client *clientRequest, result *wire.Node) *rawResult {
 		info := wire.Object().Set("name", wire.String("mcp-guard")).Set("version", wire.String(s.options.Version))
 		result.Set("_meta", result.Get("_meta").Clone().Set(mcp.MetaKeyServerInfo, info))
 	}
-	return &rawResult{json: result.Bytes()}
+	return result.Bytes()
 }
 
 func invalidParams(message string) error {

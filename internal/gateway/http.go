@@ -18,7 +18,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/memsweep/memsweep/guard"
 	"github.com/memsweep/memsweep/internal/gateway/wire"
 )
 
@@ -118,7 +117,7 @@ func (f *httpFront) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	} else {
 		defer f.seats.leave(seat)
 	}
-	handler.ServeHTTP(&concealingWriter{ResponseWriter: w, guard: f.guard}, r.WithContext(context.WithValue(r.Context(), seatContextKey{}, seat)))
+	handler.ServeHTTP(&sessionWriter{ResponseWriter: w, session: seat.session}, r.WithContext(context.WithValue(r.Context(), seatContextKey{}, seat)))
 	if key.id != "" && !seat.connected() {
 		f.seats.remove(seat)
 	}
@@ -151,29 +150,29 @@ func admitBody(w http.ResponseWriter, r *http.Request) bool {
 	return true
 }
 
-// concealingWriter masks the SDK's own refusals, which quote headers and names.
-type concealingWriter struct {
+// sessionWriter delivers parcels, and masks the SDK's own refusals, which quote headers and names.
+type sessionWriter struct {
 	http.ResponseWriter
-	guard   *guard.Guard
+	session *session
 	refusal bool
 }
 
-func (w *concealingWriter) WriteHeader(status int) {
+func (w *sessionWriter) WriteHeader(status int) {
 	w.refusal = status >= http.StatusBadRequest
 	w.ResponseWriter.WriteHeader(status)
 }
 
-func (w *concealingWriter) Write(body []byte) (int, error) {
+func (w *sessionWriter) Write(body []byte) (int, error) {
 	// A client that stops reading must not hold up the notifications of the others.
 	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout))
 	if !w.refusal {
-		return w.ResponseWriter.Write(body)
+		return len(body), w.session.parcels.write(w.ResponseWriter, body)
 	}
-	concealed, _, err := w.guard.Conceal(body)
+	concealed, _, err := w.session.guard.Conceal(body)
 	if err == nil {
 		_, err = w.ResponseWriter.Write(concealed)
 	}
 	return len(body), err
 }
 
-func (w *concealingWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+func (w *sessionWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

@@ -103,7 +103,7 @@ func newClientRequest(method string, request mcp.Request) *clientRequest {
 	}
 	decoded := request.GetParams().GetMeta()
 	version, _ := decoded[mcp.MetaKeyProtocolVersion].(string)
-	c.modern, c.wantsLogs = version >= wire.Stateless, decoded[mcp.MetaKeyLogLevel] != nil
+	c.modern, c.wantsLogs = version >= wire.Stateless, decoded[wire.LogLevelKey] != nil
 	exact, _ := decoded[exactMeta].(string)
 	if meta, err := wire.Parse([]byte(exact), 1); err == nil && meta.Is('{') {
 		c.progressToken = meta.Get("progressToken").Bytes()

@@ -29,6 +29,7 @@ type session struct {
 	inFlight  atomic.Int32
 	wantsLogs atomic.Bool
 	uris      uriTable
+	parcels   parcels
 
 	state  sync.Mutex
 	closed bool

@@ -12,7 +12,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/memsweep/memsweep/guard"
 	"github.com/memsweep/memsweep/internal/gateway/wire"
 )
 
@@ -22,7 +21,7 @@ const drainTimeout = 2 * time.Second
 // ServeStdio serves one session until the input or ctx ends. [Gateway.Close] then ends the session.
 func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	s := g.newSession("", "")
-	conn := &stdioFront{guard: g.guard, lines: wire.NewLines(in), out: out, open: map[jsonrpc.ID]openCall{}}
+	conn := &stdioFront{session: s, lines: wire.NewLines(in), out: out, open: map[jsonrpc.ID]openCall{}}
 	conn.ctx, conn.end = context.WithCancelCause(ctx)
 	defer conn.end(nil)
 	if _, err := s.front.Connect(ctx, conn, nil); err != nil {
@@ -37,10 +36,10 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) e
 
 // stdioFront is the SDK's transport to the client. With the SDK's own, one bad line would end the session.
 type stdioFront struct {
-	ctx   context.Context
-	end   context.CancelCauseFunc
-	lines *wire.Lines
-	guard *guard.Guard
+	ctx     context.Context
+	end     context.CancelCauseFunc
+	lines   *wire.Lines
+	session *session
 
 	writing sync.Mutex
 	out     io.Writer
@@ -158,13 +157,13 @@ func quotesRequest(message jsonrpc.Message) bool {
 func (c *stdioFront) send(message jsonrpc.Message) error {
 	line := wire.Encode(message)
 	if quotesRequest(message) {
-		if concealed, _, err := c.guard.Conceal(line); err == nil {
+		if concealed, _, err := c.session.guard.Conceal(line); err == nil {
 			line = concealed
 		}
 	}
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	_, err := c.out.Write(line)
+	err := c.session.parcels.write(c.out, line)
 	if err != nil {
 		c.end(err)
 	}

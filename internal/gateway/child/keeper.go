@@ -69,7 +69,7 @@ func Keep(ctx context.Context, command []string) (int, error) {
 func reapUntil(server int) (status syscall.WaitStatus) {
 	for {
 		pid, err := syscall.Wait4(-1, &status, 0, nil)
-		if pid == server || err != nil && err != syscall.EINTR { //nolint:errorlint // A bare Errno.
+		if pid == server || err != nil && err != syscall.EINTR {
 			return status
 		}
 	}

@@ -129,7 +129,7 @@ func (l *link) encode(c *call, id int64) *jsonrpc.Request {
 			Set(mcp.MetaKeyClientInfo, l.config.clientInfo()).
 			Set(mcp.MetaKeyClientCapabilities, wire.Object())
 		if c.Logs && l.hello.Capabilities.Logging != nil { //nolint:staticcheck // Deprecated, but servers still log.
-			meta.Set(mcp.MetaKeyLogLevel, wire.String("debug"))
+			meta.Set(wire.LogLevelKey, wire.String("debug"))
 		}
 	}
 	if len(meta.Items) > 0 {

@@ -10,7 +10,7 @@ import (
 	"github.com/memsweep/memsweep/internal/gateway/wire"
 )
 
-// maxPages ends a list whose cursors run in a circle.
+// maxPages ends a list that a server makes up as it goes.
 const maxPages = 10_000
 
 // List is a method that lists things, and the member of its result that holds them.
@@ -75,26 +75,31 @@ func (l *link) pages(ctx context.Context, list List) (items []*wire.Node, err er
 	if list.Member == "prompts" && offered.Prompts == nil || list.Member != "prompts" && list.Member != "tools" && offered.Resources == nil {
 		return nil, nil
 	}
-	params, size := wire.Object(), 0
+	params, size, seen := wire.Object(), 0, map[string]bool{}
 	for page := 0; page < maxPages && size <= wire.MaxMessage; page++ {
 		result, err := l.complete(ctx, Request{Method: list.Method, Params: params})
 		if answer, ok := errors.AsType[*jsonrpc.Error](err); ok && answer.Code == jsonrpc.CodeMethodNotFound && page == 0 {
 			return nil, nil
 		}
+		// The empty string is a cursor like any other, but some servers end with it, and then
+		// answer it with an error or the first page.
+		found := result.Get(list.Member).Split(1)
+		restarted := len(found) > 0 && len(items) > 0 && string(found[0].Raw) == string(items[0].Raw)
+		if page > 0 && params.Get("cursor").Text() == "" && (restarted || isAnswer(err)) {
+			return items, nil
+		}
 		if err != nil {
 			return nil, err
 		}
-		// The empty string is a cursor like any other, but some servers end with it, and then
-		// answer it with the first page.
-		found, sent := result.Get(list.Member).Split(1), params.Get("cursor")
-		if sent != nil && sent.Text() == "" && len(found) > 0 && len(items) > 0 && string(found[0].Raw) == string(items[0].Raw) {
-			return items, nil
-		}
 		items, size = append(items, found...), size+len(result.Raw)
 		cursor := result.Get("nextCursor")
-		if !cursor.Is('"') || sent != nil && cursor.Text() == sent.Text() && cursor.Text() == "" {
+		if !cursor.Is('"') || cursor.Text() == "" && seen[""] {
 			return items, nil
 		}
+		if seen[cursor.Text()] {
+			return nil, errors.New("has a list whose pages run in a circle")
+		}
+		seen[cursor.Text()] = true
 		params.Set("cursor", cursor)
 	}
 	return nil, fmt.Errorf("has a list of more than %d pages or %d MiB", maxPages, wire.MaxMessage>>20)

@@ -17,6 +17,9 @@ const MaxMessage = 32 << 20
 // Stateless is the first revision of MCP without initialize and sessions.
 const Stateless = "2026-07-28"
 
+// LogLevelKey is the key of _meta by which a request asks for logs.
+const LogLevelKey = "io.modelcontextprotocol/logLevel"
+
 // BadMessage is a message that cannot be read. It never quotes the message.
 type BadMessage struct {
 	// ID is valid if it could be made out, so that only one call need fail.
@@ -126,14 +129,17 @@ func Encode(message jsonrpc.Message) []byte {
 			out.Set("error", errorNode(message.Error))
 		}
 	}
-	line := out.Bytes()
-	// In valid JSON a line break can only be white space, as in a message that came over HTTP.
+	return append(OneLine(out.Bytes()), '\n')
+}
+
+// OneLine removes the line breaks of valid JSON, where they can only be white space.
+func OneLine(doc []byte) []byte {
 	for _, lineBreak := range []byte("\r\n") {
-		if bytes.IndexByte(line, lineBreak) >= 0 {
-			line = bytes.ReplaceAll(line, []byte{lineBreak}, nil)
+		if bytes.IndexByte(doc, lineBreak) >= 0 {
+			doc = bytes.ReplaceAll(doc, []byte{lineBreak}, nil)
 		}
 	}
-	return append(line, '\n')
+	return doc
 }
 
 func errorNode(err error) *Node {
