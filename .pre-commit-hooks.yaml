@@ -12,5 +12,7 @@
   description: Checks the text files of the commit, whether agents read them or not.
   entry: import-check
   language: golang
+  # A file's name must not pass for a flag.
+  args: ["--"]
   types: [text]
   require_serial: true
