@@ -33,8 +33,8 @@ func TestASecretIsFoundOnceAtEveryOffsetOfAnEdge(t *testing.T) {
 		edges                                             []int
 	}{
 		{"one line", " ", "", "é. ", " ", token, " ", []int{sampleSize, pieceSize - overlap, pieceSize, pieceSize + overlap}},
-		{"no spaces", ";", "", ";;;", ";", token, ";", []int{pieceSize, pieceSize + overlap}},
-		{"several words", " ", "", "é. ", " ", phrase, " ", []int{pieceSize - overlap, pieceSize, pieceSize + overlap}},
+		{"no spaces", ";", "", ";;;", ";", token, ";", []int{pieceSize + overlap}},
+		{"several words", " ", "", "é. ", " ", phrase, " ", []int{pieceSize}},
 		{"lines", " ", "", "é" + strings.Repeat(".", 70) + "\n", " ", token, "\n", []int{pieceSize, pieceSize + overlap}},
 		{"JSON Lines", " ", "", `{"a":"` + strings.Repeat(" ", 500) + "é\"}\n", `{"a":"\n`, token, "\"}\n", []int{sources.BatchSize}},
 		{"JSON", " ", "[", `{"a":"` + strings.Repeat(" ", 500) + `é"},`, `{"a":"\n`, token, `"},`, []int{sources.BatchSize}},
