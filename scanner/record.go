@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"hash/maphash"
+	"slices"
 	"strings"
 
 	"github.com/memsweep/memsweep/detectors"
@@ -51,6 +52,10 @@ func (w *worker) collect(cell *cellScan, hit *inspect.Hit, view *stores.View, co
 	value := match.Value(hit.Text)
 	start := len(w.secrets)
 	w.secrets = append(w.secrets, match.Secret.Of(hit.Text)...)
+	if len(w.pending) == cap(w.pending) {
+		// One cell can hold very many hits, and growing by steps would leave several times their size as garbage.
+		w.pending = slices.Grow(w.pending, len(w.hits))
+	}
 	w.pending = append(w.pending, pending{
 		rule: match.Rule, field: hit.Field, column: column, length: len(hit.Text), scanned: scanned,
 		secret:  detectors.Span{Start: start, End: len(w.secrets)},
@@ -92,6 +97,7 @@ func (w *worker) emit() {
 	identity := report.Identity{
 		SourceKind: string(w.stream.table.Kind), Table: cmp.Or(w.stream.path, w.stream.table.Name), RowKey: w.rowKey(),
 	}
+	w.found = slices.Grow(w.found, len(w.pending))
 	var row uint32
 	if key := w.view.Key(); len(key) > 0 {
 		row = uint32(maphash.Bytes(w.run.seed, w.record[key[0]]))

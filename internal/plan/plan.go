@@ -149,6 +149,9 @@ func triage(rep *report.Report, writePathOnly bool, advice *advice) (memories []
 		advice.rotate(f)
 		id, remedy := f.MemoryID.String(), remedies.of(f.Origin)
 		switch {
+		// Only folding gives an unknown store's finding this state.
+		case f.Origin.Store == "" && f.State == report.History:
+			remedy = "a full-text index keeps the text of a row that is gone; delete the entry, or refill the index"
 		case remedy != "":
 		case f.State != report.Live:
 			advice.invalidated++
