@@ -57,11 +57,12 @@ func isLocation(v []byte) bool {
 		return true
 	}
 	const endings lex.Words = " pem key crt txt md json yaml yml env kdbx go py js ts html php conf com org net io internal local "
-	if dot := bytes.LastIndexByte(v, '.'); dot > 0 && endings.Has(v[dot+1:]) && (lex.Base64URL | lex.Dot | lex.Slash).All(v) {
-		return true
+	// Random text can have slashes and endings too, but has many more capitals than a path.
+	if !(lex.Base64URL | lex.Slash | lex.Dot).All(v) || lex.Upper.Count(v)*6 >= len(v) {
+		return false
 	}
-	// Base64 has slashes too, but changes case much more often than a path does.
-	return lex.Slash.Any(v) && (lex.Base64URL | lex.Slash | lex.Dot).All(v) && lex.Upper.Count(v)*5 < len(v) &&
+	dot := bytes.LastIndexByte(v, '.')
+	return dot > 0 && endings.Has(v[dot+1:]) || lex.Slash.Any(v) &&
 		(v[0] == '/' || !lex.Upper.Any(v) && lex.Slash.Count(v) >= 2 || lex.Digit.Count(v)*5 < len(v) && lex.IsPronounceable(v))
 }
 
@@ -135,10 +136,19 @@ func isPassword(v []byte, how writing) bool {
 		return false // A form's caption in another language.
 	}
 	if how == bare {
-		return isToken(v)
+		return isScrambled(v) || isToken(v)
 	}
 	// Letters alone are a password unless they name one, as variables and captions do.
 	return !isName(v) || !namesCredential(v) && (lex.Lower.Any(v) || !lex.Underscore.Any(v))
+}
+
+// isScrambled reports whether letters change case too often for a name, as a generated password does.
+func isScrambled(v []byte) bool {
+	pieces := 0
+	for at := 0; at < len(v) && lex.Letter.Has(v[at]); pieces++ {
+		at = lex.WordEnd(v, at)
+	}
+	return len(v) >= 10 && lex.Letter.All(v) && pieces*3 >= len(v) && !namesCredential(v)
 }
 
 func namesCredential(v []byte) bool {

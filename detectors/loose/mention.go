@@ -56,7 +56,7 @@ func isMentionedPassword(text []byte, v value, how link) bool {
 	word := v.Of(text)
 	groups := lex.Groups(word)
 	isMarked := v.writing == quoted && text[v.Start-1] != '`'
-	if len(word) < shortestPassword || groups&lex.Alnum == 0 || !isMarked && lex.Letter.All(word) && (how != stated || lex.Upper.Count(word) < 3) {
+	if len(word) < shortestPassword || groups&lex.Alnum == 0 || !isMarked && lex.Letter.All(word) && (how < linked || lex.Upper.Count(word) < 3) {
 		return false
 	}
 	switch {
@@ -73,7 +73,7 @@ func isMentionedPassword(text []byte, v value, how link) bool {
 		isPhrase := lex.Hyphen.Count(word) >= 2 && len(word) >= 18 && lex.IsJoinedWords(word) && endsClause(text, v.End)
 		isHumped := lex.Letter.All(word) && lex.Upper.Has(word[0]) && lex.IsCamelCase(word) && endsClause(text, v.End)
 		return groups&lex.Wide == 0 && !namesCredential(word) &&
-			(isMarked && how >= adjacent || how == stated && (isPhrase || isHumped) || how >= linked && isToken(word))
+			(isMarked && how >= adjacent || how == stated && (isPhrase || isHumped) || how >= linked && (isScrambled(word) || isToken(word)))
 	case !isMarked && (isCode(word) || lex.Underscore.Any(word) && namesCredential(word) && isName(word)):
 		return false
 	case how == stated || how >= adjacent && isMarked:

@@ -61,7 +61,7 @@ func Suffix(text []byte, end int, literals ...string) int {
 func ContainsFold(text []byte, literals ...string) bool {
 	var starts uint64 // A bit for each first byte, by its low bits.
 	for _, literal := range literals {
-		starts |= 1 << (literal[0] & 63 | 0x20)
+		starts |= 1 << (literal[0]&63 | 0x20)
 	}
 	for at, c := range text {
 		if starts>>(c&63|0x20)&1 != 0 && Prefix(text, at, literals...) > 0 {
