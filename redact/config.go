@@ -9,7 +9,7 @@ import (
 	"github.com/memsweep/memsweep/detectors/pii"
 )
 
-// Personal, as an entry of [Config.Fields], stands for the usual keys of names, addresses, birth
+// Personal is the entry of [Config.Fields] for the usual keys of names, addresses, birth
 // dates, phone numbers and e-mail addresses in English, Japanese and Portuguese.
 const Personal = "@personal"
 

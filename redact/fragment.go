@@ -121,7 +121,7 @@ func (s *fragmentScanner) quoted(at int) int {
 	kind := jsonwalk.String
 	switch {
 	case isValue:
-	case closed && s.next(end+1) == ':' && !s.inArray() && !bytes.ContainsAny(raw, "{["):
+	case closed && s.next(end+1) == ':' && !s.inArray() && (isOneOf(previous, "{,") || !bytes.ContainsAny(raw, "{[")):
 		kind = jsonwalk.Key
 	case mark == '\'' || bytes.IndexByte(raw, '\\') < 0 || !closed && !bytes.Contains(raw, []byte(`\"`)):
 		return start

@@ -15,17 +15,17 @@ func (p *parser) findHeader(text []byte, at int, line []byte, opensBlock bool) *
 	first := skipTo(&delimiters, line, 0)
 	switch {
 	case first == len(line):
-		if opensBlock && isPlainName(line) {
+		if opensBlock && isPlainName(line, firstNameWords) {
 			return p.readHeader(text, at, 0, 1)
 		}
 		return nil
 	case isOneOf(line[first], ",;") && (first+1 == len(line) || line[first+1] == ' '):
-		if !isPlainName(line[:first]) {
+		if !isPlainName(line[:first], firstNameWords) {
 			return nil
 		}
 	default:
 		// A lead-in may share the header's line: "Rows: name,age".
-		if colon := bytes.LastIndex(line[:first], []byte(": ")); colon >= 0 && line[0] > ' ' {
+		if colon := bytes.LastIndex(line[:first], []byte(": ")); colon >= 0 && line[0] > ' ' && line[first] != '|' {
 			skipped := colon + len(": ")
 			at, line, first = at+skipped, line[skipped:], first-skipped
 		}
@@ -60,7 +60,7 @@ func judgeHeading(text []byte, cells []tabular.Cell, delimiter byte) (h heading)
 	}
 	for i, cell := range cells[:tabular.Width(cells)] {
 		switch title := text[cell.Start:cell.End]; {
-		case h.spaced && !isPlainName(title[min(i, 1, len(title)):]):
+		case h.spaced && !isPlainName(title[min(i, 1, len(title)):], otherNameWords):
 			return heading{}
 		case len(bytes.TrimSpace(title)) == 0:
 			h.gaps += min(i, 1)
@@ -82,8 +82,10 @@ func (p *parser) readHeader(text []byte, at int, delimiter byte, leastNames int)
 	}
 	h, line := judgeHeading(text, cells, delimiter), bytes.TrimSpace(text[at:reader.Offset])
 	// Forms have questions for names and pivot tables have years, so odd cells only raise doubt.
-	doubtful := h.odd+h.gaps > 0
-	if h.names == 0 || h.names+h.odd < leastNames || doubtful && isCode(line) || isStatement(line) {
+	// Bars with no frame around them are as likely a union type or a grammar.
+	doubtful := h.odd+h.gaps > 0 || delimiter == '|' && !bytes.HasPrefix(line, []byte("|"))
+	isUnion := delimiter == '|' && doubtful && bytes.Contains(line, []byte(": "))
+	if h.names == 0 || h.names+h.odd < leastNames || doubtful && isCode(line) || isUnion || isStatement(line) {
 		return nil
 	}
 	var columns []field

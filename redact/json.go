@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/memsweep/memsweep/internal/jsonwalk"
 )
@@ -28,11 +29,11 @@ func (p *parser) wholeJSON(l *layer, must bool) (bool, error) {
 	if errors.Is(err, jsonwalk.ErrTooDeep) || err != nil && must {
 		return false, fmt.Errorf("the data cannot be masked: %w", err)
 	}
-	if err != nil || scalarInRow {
+	isJSON := err == nil && !scalarInRow
+	if !isJSON {
 		*l = layer{text: l.text}
-		return false, nil
 	}
-	return true, nil
+	return isJSON, nil
 }
 
 // leafVisitor turns the leaves of JSON into pieces, each with the field that it lies under.
@@ -90,8 +91,8 @@ func (v *leafVisitor) enter(key *jsonwalk.Leaf) {
 }
 
 func (v *leafVisitor) lastKey(path jsonwalk.Path) keyState {
-	for i := len(path) - 1; i >= 0; i-- {
-		if path[i].Index < 0 {
+	for i, step := range slices.Backward(path) {
+		if step.Index < 0 {
 			return v.keys[i]
 		}
 	}

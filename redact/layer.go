@@ -145,13 +145,17 @@ func (l *layer) offsets(p *piece) func(int) int {
 	}
 }
 
-// quote returns a quotation mark as it is written inside the piece.
-func (p *piece) quote(mark string) string {
+// quote returns how the top layer spells a quotation mark inside the piece, given how it spells
+// one around it. That doubles with each layer, so deep down a masked number goes without.
+func (p *piece) quote(around string) string {
+	const longest = 32
 	switch {
+	case around == "" || len(around) > longest:
+		return ""
 	case p.is(quotedCell):
-		return strings.ReplaceAll(mark, `"`, `""`)
+		return around + around
 	case p.is(jsonString):
-		return strings.ReplaceAll(strings.ReplaceAll(mark, `\`, `\\`), `"`, `\"`)
+		return strings.Repeat(`\`, strings.IndexByte(around, '"')+1) + around
 	}
-	return mark
+	return around
 }

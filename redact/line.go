@@ -46,17 +46,20 @@ func isSentence(line []byte) bool {
 
 var opensClause = wordSet("and or the your import from package return")
 
+// The first name of such a header is held to fewer words than the others, which rules out most prose at once.
+const firstNameWords, otherNameWords = 3, 5
+
 // isPlainName is stricter than isColumnName, for the headers that a line of prose or of source
 // code could pass for: a few words that are not indented and do not go on from a sentence.
-func isPlainName(text []byte) bool {
-	const mostSpaces = 2
-	if len(text) == 0 || text[0] == ' ' || len(text) > longestColumnName || bytes.Count(text, []byte(" ")) > 2*mostSpaces {
+func isPlainName(text []byte, mostWords int) bool {
+	if len(text) == 0 || text[0] == ' ' || len(text) > longestColumnName || bytes.Count(bytes.TrimSpace(text), []byte(" ")) >= mostWords {
 		return false
 	}
 	text = bytes.Trim(bytes.TrimRight(text, " \r"), `"`)
 	first, _ := utf8.DecodeRune(text)
 	opening, _, _ := bytes.Cut(text, []byte(" "))
-	return isNameRune(first) && bytes.Count(text, []byte(" ")) <= mostSpaces && bytes.IndexByte(text[:len(text)-1], '.') < 0 &&
+	isMember := unicode.IsLower(first) && bytes.IndexByte(text[:len(text)-1], '.') >= 0 // As in "self.name".
+	return isNameRune(first) && !isMember &&
 		(len(opening) == len(text) || !opensClause(string(opening))) && isColumnName(text)
 }
 

@@ -142,7 +142,7 @@ func TestKindsAndCounts(t *testing.T) {
 func TestBadConfigurations(t *testing.T) {
 	for _, config := range []Config{
 		{Detectors: []string{"mail"}},
-		{Fields: []string{"@personel"}},
+		{Fields: []string{"@people"}},
 		{Patterns: []Pattern{{Name: "x", Regex: "a*"}}},
 		{Patterns: []Pattern{{Name: "x", Regex: "(hunter2"}}},
 	} {

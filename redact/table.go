@@ -94,7 +94,7 @@ func (p *parser) endsTable(t *table, cells []tabular.Cell, start int) bool {
 	// A record such as "Ann,email" would pass for a header, but for what its personal cells hold.
 	for i, cell := range cells {
 		if title := bytes.TrimSpace(text[cell.Start:cell.End]); t.columns[i].kind != 0 && len(title) > 0 &&
-			p.classify(title).kind == 0 && !('a' <= title[0] && title[0] <= 'z' && isColumnName(title)) {
+			p.classify(title).kind == 0 && (title[0] < 'a' || title[0] > 'z' || !isColumnName(title)) {
 			return false
 		}
 	}

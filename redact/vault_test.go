@@ -43,6 +43,13 @@ func TestRestore(t *testing.T) {
 	}
 }
 
+func TestANumberStaysValidInsideCSVInsideJSON(t *testing.T) {
+	v, sent := personal(t).NewVault(nil), quote("id,body\n1,\"{\"\"dob\"\":19730528}\"\n")
+	masked := mask(t, v, sent)
+	expect(t, masked, strings.Replace(sent, "19730528", `\"\"[[PII:DOB:1]]\"\"`, 1))
+	expect(t, restore(t, v, masked), sent)
+}
+
 func TestGrantsLimitKindsAndArguments(t *testing.T) {
 	v := personal(t).NewVault(nil)
 	mask(t, v, "al@example.com 4111111111111111")

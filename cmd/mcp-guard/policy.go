@@ -107,7 +107,7 @@ func newSignCommand(p *cli.Process) *cobra.Command {
 		if err := signing.Sign(args[0], key, now, expires); err != nil {
 			return err
 		}
-		tell(p, command, "wrote " + args[0] + signing.Extension)
+		tell(p, command, "wrote "+args[0]+signing.Extension)
 		return nil
 	}
 	return command

@@ -58,6 +58,8 @@ func continues(text []byte, start int, form certainty) bool {
 		return !followsEscape(text, start)
 	case c == '.':
 		return isDigit(previous) && form != distinct
+	case c == '-' && text[at] != '-':
+		return isDigit(previous) // After a word, a long dash is punctuation.
 	case c == '-':
 		return isDigit(previous) || isUpper(previous) || isLetter(previous) && (form != distinct || wordHasDigit(text, at, before))
 	case c == '_':
@@ -167,9 +169,9 @@ func wordLabel(word []byte) label {
 	case "postal", "postcode", "zip", "zipcode", "japan":
 		return postalLabel
 	case "order", "orders", "ord", "invoice", "inv", "po", "tracking", "shipment", "parcel", "serial", "sku", "part", "batch", "lot",
-		"isbn", "ieee", "iso", "rfc", "ean", "upc", "gtin", "jan", "barcode", "ticket", "issue", "build", "commit", "version", "job", "run", "trace", "span",
+		"isbn", "ieee", "iso", "rfc", "ean", "upc", "gtin", "barcode", "ticket", "issue", "build", "commit", "version", "job", "run", "trace", "span",
 		"timestamp", "ts", "epoch", "seq", "offset", "size", "bytes", "inode", "nonce", "seed", "checksum", "amount", "total",
-		"line", "lines", "page", "pages", "pp", "port", "ports", "range", "rows", "model", "transaction", "txn",
+		"lines", "page", "pages", "pp", "port", "ports", "range", "model",
 		"pedido", "protocolo", "lote", "fatura", "rastreio":
 		return referenceLabel
 	case "number", "num", "no", "nr", "n", "n?", "n?mero", "numero", "id", "code", "is", "was", "?", "de", "do":

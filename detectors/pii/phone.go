@@ -60,6 +60,10 @@ func findInternational(n *number) detectors.Span {
 		if len(national) < shortest || len(national) > longest || !n.joinedBy(groups, joints) {
 			continue
 		}
+		// After groups that dashes join, a space starts another number if it can.
+		if groups > 2 && n.joints[groups-1] == ' ' && n.joints[groups-2] == '-' && len(national)-len(n.group(groups-1)) >= shortest {
+			continue
+		}
 		if span := accept(n.text, withBracket(n, detectors.Span{Start: start, End: n.ends[groups-1]}, groups), distinct, phoneLabel); span.End > 0 {
 			return span
 		}
@@ -161,7 +165,7 @@ func isBrazilianSubscriber(n *number, lead, groups int) bool {
 	case bracketed:
 		return digits[0] >= '2' // Old records have mobiles of eight digits.
 	}
-	return '2' <= digits[0] && digits[0] <= '5' && groups == lead+2 && n.joints[lead+1] == '-' && !(isYear(digits[:4]) && isYear(digits[4:]))
+	return '2' <= digits[0] && digits[0] <= '5' && groups == lead+2 && n.joints[lead+1] == '-' && (!isYear(digits[:4]) || !isYear(digits[4:]))
 }
 
 // northAmericanGroups takes the two forms that are common without a country code.

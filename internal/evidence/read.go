@@ -78,7 +78,8 @@ func readHead(path string) (head tip, damage string, err error) {
 		return tip{}, "its head file is missing, so a cut cannot be ruled out", nil
 	case err != nil:
 		return tip{}, "", err
-	case json.Unmarshal(data, &head) != nil || head.Events < 1:
+	}
+	if valid := json.Unmarshal(data, &head) == nil && head.Events > 0; !valid {
 		return tip{}, "its head file was edited, so a cut cannot be ruled out", nil
 	}
 	return head, "", nil
