@@ -103,13 +103,14 @@ func (r *rig) read(name string) string {
 }
 
 // evidence returns every file of the default evidence folder.
-func (r *rig) evidence() (all string) {
+func (r *rig) evidence() string {
+	var all bytes.Buffer
 	_ = filepath.WalkDir(r.path(".local"), func(path string, _ os.DirEntry, _ error) error {
 		data, _ := os.ReadFile(path)
-		all += string(data)
+		all.Write(data)
 		return nil
 	})
-	return all
+	return all.String()
 }
 
 // policy writes a policy, and returns the flags that use it.

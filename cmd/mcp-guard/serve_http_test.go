@@ -141,6 +141,7 @@ func TestServeSoak(t *testing.T) {
 	for worker := range 50 {
 		c := r.dial(oldRevision, "alice")
 		workers.Go(func() {
+			defer func() { c.Close() }()
 			for round := 0; !t.Failed() && (round < 2 || time.Now().Before(end)); round++ {
 				if round%20 == worker%20 {
 					c.Close()

@@ -115,9 +115,11 @@ func (g *Gateway) awaitServers(ctx context.Context) error {
 func (g *Gateway) Close() {
 	g.stop()
 	g.running.Wait() // The vaults are still needed to mask the servers' last words.
+	var closing sync.WaitGroup
 	for _, s := range g.liveSessions() {
-		s.close()
+		closing.Go(s.close) // Each waits for the disk.
 	}
+	closing.Wait()
 }
 
 func (g *Gateway) liveSessions() []*session {

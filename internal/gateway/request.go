@@ -26,11 +26,8 @@ func admit(request *jsonrpc.Request) *jsonrpc.Error {
 	refuse := func(reason string) *jsonrpc.Error {
 		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "the parameters were refused: " + reason}
 	}
-	if bytes.Count(request.Params, []byte("["))+bytes.Count(request.Params, []byte("{")) >= jsonwalk.MaxDepth {
-		// The brackets stand for the message around the parameters.
-		if err := jsonwalk.Walk(slices.Concat([]byte("["), request.Params, []byte("]")), func(*jsonwalk.Leaf) bool { return true }); err != nil {
-			return refuse(err.Error())
-		}
+	if err := checkDepth(request.Params); err != nil {
+		return refuse(err.Error())
 	}
 	params, err := wire.Parse(request.Params, 1)
 	if err != nil {
@@ -54,6 +51,14 @@ func admit(request *jsonrpc.Request) *jsonrpc.Error {
 	meta.Set(exactMeta, wire.String(string(meta.Raw)))
 	request.Params = params.Bytes()
 	return nil
+}
+
+func checkDepth(params []byte) error {
+	if bytes.Count(params, []byte("["))+bytes.Count(params, []byte("{")) < jsonwalk.MaxDepth {
+		return nil
+	}
+	// The brackets stand for the message around the parameters.
+	return jsonwalk.Walk(slices.Concat([]byte("["), params, []byte("]")), func(*jsonwalk.Leaf) bool { return true })
 }
 
 func paramsOf(method string) mcp.Params {

@@ -10,7 +10,7 @@ const maxSessionsPerCaller = 1000
 
 var (
 	errNoSession       = errors.New("the session has ended or is not this caller's; open a new one")
-	errTooManySessions = errors.New("the caller has 1000 sessions; end some, or wait for them to expire")
+	errTooManySessions = errors.New("the caller has too many sessions; end some, or wait for them to expire")
 )
 
 // seatKey names an HTTP session. As it holds the caller, a session id is of no use to another.
