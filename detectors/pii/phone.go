@@ -25,7 +25,12 @@ func findPhone(n number) detectors.Span {
 	if groups == 0 || !n.joinedBy(groups, phoneJoints) {
 		return detectors.Span{}
 	}
-	return accept(n.text, withBracket(&n, n.span(groups), groups), form, phoneLabel)
+	span := n.span(groups)
+	// In Brazil this stands for whichever carrier the caller chooses.
+	if anyCarrier := span.Start - len("0xx"); anyCarrier >= 0 && bytes.EqualFold(n.text[anyCarrier:span.Start], []byte("0xx")) {
+		span.Start = anyCarrier
+	}
+	return accept(n.text, withBracket(&n, span, groups), form, phoneLabel)
 }
 
 // withBracket adds the bracket that opens before the span and closes inside it.
