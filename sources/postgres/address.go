@@ -157,7 +157,7 @@ func (a *address) ambiguous() bool {
 	}
 	public := strings.Join(parts, " ")
 	labelled := regexp.MustCompile(`(?i)(password|pwd)\s*=`)
-	return strings.Contains(public, "@") || strings.ContainsAny(a.config.User, "?:") ||
+	return strings.Contains(public, "@") || strings.ContainsAny(a.config.User, "?:/") ||
 		labelled.MatchString(public+" "+a.config.User+" "+a.config.Password)
 }
 

@@ -65,6 +65,7 @@ func TestMistypedAddressesAreRefusedUnseen(t *testing.T) {
 		"postgres://<login>@tail@h/db":            errAmbiguous,
 		"postgres://<login>/tail@h/db":            errAmbiguous,
 		"postgres://<login>/a?b=c@h/db":           errAmbiguous,
+		"postgres://<login>/a?user=c@h/db":        errAmbiguous,
 		"postgres://h:5432?password=<password>@x": errAmbiguous,
 		"postgres://h/db&password=<password>":     errAmbiguous,
 		"host=h user= password=<password>":        errAmbiguous,
