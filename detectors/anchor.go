@@ -31,11 +31,13 @@ const runKeySize = 3
 // runIndex finds the anchors that count only inside runs. There are too many of them for the
 // prefilter's buckets, but runs are a small part of most texts, so a table can be asked byte by byte.
 type runIndex struct {
-	taken   [1 << runSlotBits]byte
-	anchors map[uint32][]anchor
+	// slots has, by the hash of a key, the number of a list. List 0 is empty.
+	slots [1 << runSlotBits]byte
+	lists [256][]anchor
+	used  int
 }
 
-const runSlotBits = 15
+const runSlotBits = 14
 
 func runKey(text []byte) uint32 { return uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16 }
 
@@ -43,13 +45,15 @@ func runKey(text []byte) uint32 { return uint32(text[0]) | uint32(text[1])<<8 | 
 func runSlot(key uint32) uint32 { return key * 0x9e377900 >> (32 - runSlotBits) }
 
 func (x *runIndex) add(text string, probe int) {
-	if x.anchors == nil {
-		x.anchors = map[uint32][]anchor{}
+	list := &x.slots[runSlot(runKey([]byte(text)))]
+	if *list == 0 {
+		*list = byte(1 + x.used%(len(x.lists)-1))
+		x.used++
 	}
-	key := runKey([]byte(text))
-	x.taken[runSlot(key)] = 1
-	x.anchors[key] = append(x.anchors[key], anchor{text: text, probe: probe})
+	x.lists[*list] = append(x.lists[*list], anchor{text: text, probe: probe})
 }
+
+func (x *runIndex) anchorsAt(text []byte) []anchor { return x.lists[x.at(uint64(runKey(text)))] }
 
 // next returns the first offset from at on where an anchor may start. The offset is beyond the last
 // that leaves MinRun bytes of text if there is none.
@@ -68,4 +72,16 @@ func (x *runIndex) next(text []byte, at int) int {
 	return at
 }
 
-func (x *runIndex) at(window uint64) byte { return x.taken[runSlot(uint32(window))] }
+func (x *runIndex) at(window uint64) byte { return x.slots[runSlot(uint32(window))] }
+
+// isHex reports whether a run of eight or more token bytes is all lower-case hex.
+func isHex(run []byte) bool {
+	const each = 0x0101010101010101
+	for at := 0; ; at += 8 {
+		w := binary.LittleEndian.Uint64(run[min(at, len(run)-8):])
+		afterF, capital, sign := (w+each*(0x7f-'f'))&(each*0x80), ^w&(each*0x20), ^(w|w>>2)&(each*0x10)
+		if other := afterF|capital|sign != 0; other || at+8 >= len(run) {
+			return !other
+		}
+	}
+}

@@ -2,6 +2,7 @@ package detectors
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,13 +24,13 @@ func plainCandidates(probes []Probe, text []byte) (found []candidate) {
 			for end < len(text) && IsRunByte(text[end]) {
 				end++
 			}
-			inRun := end > at && end-start >= MinRun
+			inRun := end > at && end-start >= MinRun && strings.Trim(string(text[start:end]), "0123456789abcdef") != ""
 			isAnchor := slices.ContainsFunc(p.Anchors, func(a string) bool {
 				here := string(text[at:min(len(text), at+len(a))])
 				return here == a || p.IgnoreCase && asciiLower(here) == asciiLower(a)
 			})
 			isDigit := func(i int) bool { return i >= 0 && '0' <= text[i] && text[i] <= '9' }
-			if isAnchor && (!p.InRun || end-at >= MinRun) || p.AtRun && inRun && at == start || p.AtNumber && isDigit(at) && !isDigit(at-1) {
+			if isAnchor && (!p.InRun || inRun && end-at >= MinRun) || p.AtRun && inRun && at == start || p.AtNumber && isDigit(at) && !isDigit(at-1) {
 				found = append(found, candidate{id, at})
 			}
 		}
@@ -57,7 +58,7 @@ var (
 	anchorPool = []string{"a", "ab", "Key", "key_", "://", "ghp_", "sk-", "sk-ant-", "é", "パス", "\x00", "\xff\xfe", "@", "abcabc"}
 	runPool    = []string{"ghp_", "sk-", "sk-ant-", "AKIA", "abc", "1//0"}
 	texts      = textOf(slices.Concat(anchorPool, runPool,
-		[]string{" ", "\n", "KEY", "7", "42", "`", "[", strings.Repeat("x", 9), strings.Repeat("Z", 61), strings.Repeat(" ", 1300)})...)
+		[]string{" ", "\n", "KEY", "7", "42", "0f9a0f9a0f9a", "g", ".", "`", "[", strings.Repeat("x", 9), strings.Repeat("Z", 61), strings.Repeat(" ", 1300)})...)
 )
 
 func drawProbes(t *rapid.T) []Probe {
@@ -144,13 +145,14 @@ func TestVectorPathEqualsPortable(t *testing.T) {
 		}
 		var filter prefilter
 		filter.build(anchors, len(anchors)%2 == 0)
-		const words = 3
-		text := rapid.SliceOfN(rapid.Byte(), words*wordSize+windowSize-1, words*wordSize+windowSize-1).Draw(t, "text")
-		var fast, portable [words]marks
-		filter.mark(fast[:], text)
-		filter.markPortable(portable[:], text)
-		if fast != portable {
-			t.Fatalf("got %x, want %x", fast, portable)
+		text := []byte(texts.Draw(t, "text") + string(rapid.SliceOfN(rapid.Byte(), 2*wordSize, 4*wordSize).Draw(t, "noise")))
+		words, before := min(blockWords, (len(text)-windowSize)/wordSize), rapid.Uint64().Draw(t, "tokens")
+		fast, portable := marks{tokens: before}, marks{tokens: before}
+		filter.mark(&fast, text, words)
+		filter.markPortable(&portable, text, words)
+		lists := func(m *marks) string { return fmt.Sprint(m.tokens, m.anchors[:m.anchorCount], m.edges[:m.edgeCount]) }
+		if lists(&fast) != lists(&portable) {
+			t.Fatalf("got %s, want %s", lists(&fast), lists(&portable))
 		}
 	})
 }

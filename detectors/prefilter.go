@@ -5,7 +5,7 @@ import (
 )
 
 const (
-	// wordSize is the number of bytes that one word of marks stands for.
+	// wordSize is the number of bytes that are marked in one step.
 	wordSize = 64
 	// windowSize is the number of an anchor's leading bytes that the prefilter looks at.
 	windowSize = 4
@@ -13,8 +13,19 @@ const (
 	bucketCount = 8
 )
 
-// marks has a bit for each of wordSize bytes: may an anchor start here, and is it a token byte?
-type marks struct{ anchors, tokens uint64 }
+// blockWords is the number of words that the prefilter marks in one call.
+const blockWords = 64
+
+// marks lists offsets in one block. The assembly reads and writes it, a little past either count.
+type marks struct {
+	// tokens has a bit for each token byte of the last word, and carries over to the next block.
+	tokens                 uint64
+	anchorCount, edgeCount int
+	// anchors are the places where one may start.
+	anchors [blockWords*wordSize + 4]uint16
+	// edges are, by turns, the byte at which a run becomes MinRun long and the byte after the run.
+	edges [blockWords*wordSize/MinRun*2 + 4]uint16
+}
 
 // prefilter finds the places where an anchor may start. It may over-report but never misses.
 //
@@ -92,44 +103,55 @@ func (f *prefilter) groupsAt(text []byte, at int) uint64 {
 	return f.exact[0][w[0]] & f.exact[1][w[1]] & f.exact[2][w[2]] & f.exact[3][w[3]]
 }
 
-// sift returns the offsets of the marks that pass the second stage. It decides without branches,
-// which marks this irregular would mostly mispredict.
-func (f *prefilter) sift(offsets []uint16, marked []marks, text []byte) []uint16 {
-	n := 0
-	for w, m := range marked {
-		for hits := m.anchors; ; {
-			offsets[n] = uint16(w*wordSize + bits.TrailingZeros64(hits))
-			n += int(bit(hits != 0))
-			hits &= hits - 1
-			offsets[n] = uint16(w*wordSize + bits.TrailingZeros64(hits))
-			n += int(bit(hits != 0))
-			if hits &= hits - 1; hits == 0 {
-				break
-			}
-		}
-	}
+// sift keeps the marks that pass the second stage. It decides without a branch, which marks this
+// irregular would mostly mispredict.
+func (f *prefilter) sift(offsets []uint16, text []byte) []uint16 {
 	kept := 0
-	for _, at := range offsets[:n] {
+	for _, at := range offsets {
 		offsets[kept] = at
-		kept += int(bit(f.groupsAt(text, int(at)) != 0))
+		groups := f.groupsAt(text, int(at))
+		kept += int((groups | -groups) >> 63)
 	}
 	return offsets[:kept]
 }
 
 // markPortable is [prefilter.mark] for any processor.
-func (f *prefilter) markPortable(dst []marks, text []byte) {
-	for w := range dst {
-		word := (*[wordSize + windowSize - 1]byte)(text[w*wordSize:])
-		var m marks
+func (f *prefilter) markPortable(m *marks, text []byte, words int) {
+	anchors, edges := m.anchors[:0], m.edges[:0]
+	for offset := 0; offset < words*wordSize; offset += wordSize {
+		word := (*[wordSize + windowSize - 1]byte)(text[offset:])
+		var starts, tokens uint64
 		// Going backwards, byte i of state holds the buckets that admit the window from its byte i on.
 		var state uint32
 		for i := len(word) - 1; i >= 0; i-- {
 			state = (state>>8 | 0xff<<24) & f.admits[word[i]]
-			m.anchors = m.anchors<<1 | bit(byte(state) != 0)
-			m.tokens = m.tokens<<1 | bit(runBytes[word[i]])
+			starts = starts<<1 | bit(byte(state) != 0)
+			tokens = tokens<<1 | bit(runBytes[word[i]])
 		}
-		dst[w] = m
+		// The second term has the runs that come in from the word before.
+		straddling := longRuns(tokens<<32 | m.tokens>>32)
+		long := longRuns(tokens) | straddling>>32
+		anchors = appendOffsets(anchors, starts, offset)
+		edges = appendOffsets(edges, long^(long<<1|straddling>>31&1), offset)
+		m.tokens = tokens
 	}
+	m.anchorCount, m.edgeCount = len(anchors), len(edges)
+}
+
+// longRuns marks each bit that ends MinRun ones.
+func longRuns(ones uint64) uint64 {
+	ones &= ones << 1
+	ones &= ones << 2
+	ones &= ones << 4
+	ones &= ones << 8
+	return ones & (ones << (MinRun - 16))
+}
+
+func appendOffsets(dst []uint16, word uint64, offset int) []uint16 {
+	for ; word != 0; word &= word - 1 {
+		dst = append(dst, uint16(offset+bits.TrailingZeros64(word)))
+	}
+	return dst
 }
 
 func bit(set bool) uint64 {

@@ -4,15 +4,15 @@ package detectors
 
 import "golang.org/x/sys/cpu"
 
-// mark fills dst for the first len(dst) words of text, which must hold a further window.
-func (f *prefilter) mark(dst []marks, text []byte) {
-	if !cpu.X86.HasAVX2 {
-		f.markPortable(dst, text)
+// mark fills m for the first words of text, which must hold a further window.
+func (f *prefilter) mark(m *marks, text []byte, words int) {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasBMI1 || !cpu.X86.HasPOPCNT {
+		f.markPortable(m, text, words)
 		return
 	}
-	_ = text[len(dst)*wordSize+windowSize-2] // The assembly checks no bounds.
-	markAVX2(&f.shuffles, &dst[0], len(dst), &text[0])
+	_ = text[words*wordSize+windowSize-2] // The assembly checks no bounds.
+	markAVX2(&f.shuffles, m, &text[0], words)
 }
 
 //go:noescape
-func markAVX2(tables *[windowSize + 1]nibbleTables, dst *marks, words int, text *byte)
+func markAVX2(tables *[windowSize + 1]nibbleTables, m *marks, text *byte, words int)

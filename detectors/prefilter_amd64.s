@@ -1,5 +1,6 @@
 //go:build !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 
 // NIBBLES splits the 32 bytes at offset into their low (Y0) and high (Y1) four bits.
@@ -17,34 +18,76 @@
 	VPAND   Y0, Y2, Y2;   \
 	VPAND   Y1, Y2, Y2
 
-// STORE writes a bit for each byte of Y2 that is not zero.
-#define STORE(offset) \
+// ZEROS sets a bit of the register for each byte of Y2 that is zero.
+#define ZEROS(register) \
 	VPCMPEQB  Y4, Y2, Y2; \
-	VPMOVMSKB Y2, AX;     \
-	NOTL      AX;         \
-	MOVL      AX, offset(DI)
+	VPMOVMSKB Y2, register
 
-// HALF marks 32 bytes.
-#define HALF(in, out) \
-	NIBBLES(in);            \
-	VPSHUFB Y0, Y14, Y2;    \
-	VPSHUFB Y1, Y15, Y3;    \
-	VPAND   Y3, Y2, Y2;     \
-	STORE(8+out);           \
-	VPSHUFB Y0, Y6, Y2;     \
-	VPSHUFB Y1, Y7, Y3;     \
-	VPAND   Y3, Y2, Y2;     \
-	NARROW(1+in, Y8, Y9);   \
-	NARROW(2+in, Y10, Y11); \
-	NARROW(3+in, Y12, Y13); \
-	STORE(out)
+// HALF looks at 32 bytes, and sets the bits of those that are no token byte and start no anchor.
+#define HALF(offset, tokens, starts) \
+	NIBBLES(offset);            \
+	VPSHUFB Y0, Y14, Y2;        \
+	VPSHUFB Y1, Y15, Y3;        \
+	VPAND   Y3, Y2, Y2;         \
+	ZEROS(tokens);              \
+	VPSHUFB Y0, Y6, Y2;         \
+	VPSHUFB Y1, Y7, Y3;         \
+	VPAND   Y3, Y2, Y2;         \
+	NARROW(1+offset, Y8, Y9);   \
+	NARROW(2+offset, Y10, Y11); \
+	NARROW(3+offset, Y12, Y13); \
+	ZEROS(starts)
 
-// func markAVX2(tables *[windowSize + 1]nibbleTables, dst *marks, words int, text *byte)
+// JOIN makes one word in low of the two halves, inverted.
+#define JOIN(low, high) \
+	SHLQ $32, high; \
+	ORQ  high, low; \
+	NOTQ low
+
+#define AND_SHIFTED(n, register) \
+	MOVQ register, DX; \
+	SHLQ $n, DX;       \
+	ANDQ DX, register
+
+// LONG_RUNS is the function longRuns.
+#define LONG_RUNS(register) \
+	AND_SHIFTED(1, register); \
+	AND_SHIFTED(2, register); \
+	AND_SHIFTED(4, register); \
+	AND_SHIFTED(8, register); \
+	AND_SHIFTED((const_MinRun-16), register)
+
+// TAKE moves the offset of the lowest bit of word to an entry at DI. If there is none, the entry
+// is garbage that the count leaves out, which is cheaper than a branch.
+#define TAKE(word, entry) \
+	TZCNTQ word, DX;          \
+	ADDL   R8, DX;            \
+	MOVW   DX, (2*entry)(DI); \
+	BLSRQ  word, word
+
+// RESERVE points DI at the end of a list, and moves that end past the bits of word.
+#define RESERVE(word, end) \
+	MOVQ    end, DI;  \
+	POPCNTQ word, DX; \
+	LEAQ    (end)(DX*2), end
+
+// COUNT stores the number of entries in a list of the marks at AX.
+#define COUNT(end, list, count) \
+	SUBQ AX, end;    \
+	SUBQ $list, end; \
+	SHRQ $1, end;    \
+	MOVQ end, count(AX)
+
+// func markAVX2(tables *[windowSize + 1]nibbleTables, m *marks, text *byte, words int)
 TEXT ·markAVX2(SB), NOSPLIT, $0-32
+	MOVQ m+8(FP), AX
+	MOVQ marks_tokens(AX), R9    // the token bytes of the word before
+	LEAQ marks_anchors(AX), R10  // the end of the anchors
+	LEAQ marks_edges(AX), R11    // the end of the edges
+	XORL R8, R8                  // the offset of the word
 	MOVQ tables+0(FP), AX
-	MOVQ dst+8(FP), DI
-	MOVQ words+16(FP), CX
-	MOVQ text+24(FP), SI
+	MOVQ text+16(FP), SI
+	MOVQ words+24(FP), CX
 
 	VBROADCASTI128 0(AX), Y6
 	VBROADCASTI128 16(AX), Y7
@@ -62,12 +105,52 @@ TEXT ·markAVX2(SB), NOSPLIT, $0-32
 	VPXOR          Y4, Y4, Y4
 
 word:
-	HALF(0, 0)
-	HALF(32, 4)
-	ADDQ $64, SI
-	ADDQ $16, DI
+	HALF(0, AX, R12)
+	HALF(32, BX, R13)
+	JOIN(AX, BX)
+	JOIN(R12, R13)
+
+	// As in markPortable, with straddling in BX and long, then the edges, in AX.
+	MOVQ AX, BX
+	SHLQ $32, BX
+	SHRQ $32, R9
+	ORQ  R9, BX
+	MOVQ AX, R9
+	LONG_RUNS(AX)
+	LONG_RUNS(BX)
+	SHRQ $31, BX
+	MOVQ BX, R13
+	ANDL $1, R13
+	SHRQ $1, BX
+	ORQ  BX, AX
+	LEAQ (R13)(AX*2), R13
+	XORQ R13, AX
+
+	RESERVE(AX, R11)
+
+edges:
+	TAKE(AX, 0)
+	TAKE(AX, 1)
+	LEAQ 4(DI), DI
+	JNZ  edges
+
+	RESERVE(R12, R10)
+
+anchors:
+	TAKE(R12, 0)
+	TAKE(R12, 1)
+	TAKE(R12, 2)
+	LEAQ 6(DI), DI
+	JNZ  anchors
+
+	ADDQ $const_wordSize, SI
+	ADDL $const_wordSize, R8
 	DECQ CX
 	JNZ  word
 
+	MOVQ m+8(FP), AX
+	MOVQ R9, marks_tokens(AX)
+	COUNT(R10, marks_anchors, marks_anchorCount)
+	COUNT(R11, marks_edges, marks_edgeCount)
 	VZEROUPPER
 	RET

@@ -2,5 +2,5 @@
 
 package detectors
 
-// mark fills dst for the first len(dst) words of text, which must hold a further window.
-func (f *prefilter) mark(dst []marks, text []byte) { f.markPortable(dst, text) }
+// mark fills m for the first words of text, which must hold a further window.
+func (f *prefilter) mark(m *marks, text []byte, words int) { f.markPortable(m, text, words) }

@@ -73,6 +73,7 @@ type Probe struct {
 type Check func(dst []Match, text []byte, at int) (found []Match, resume int)
 
 // MinRun is the length from which a run of token bytes counts for [Probe.InRun] and [Probe.AtRun].
+// A run of nothing but lower-case hex, a hash or an id, never counts.
 const MinRun = 20
 
 // IsRunByte reports whether c is a token byte: an ASCII letter or digit, or one of + - . / _.

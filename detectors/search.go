@@ -2,9 +2,6 @@ package detectors
 
 import "math/bits"
 
-// blockWords is the number of 64-byte words that the prefilter marks in one call.
-const blockWords = 64
-
 // search is the state of one pass. Engines keep them for reuse.
 type search struct {
 	engine *Engine
@@ -19,17 +16,15 @@ type search struct {
 	base   int
 	// anchorCell and runCell follow the two kinds of candidate through the cells.
 	anchorCell, runCell int
-	// previousTokens is the last word seen, and openRun the start of the run that goes on from it.
-	previousTokens uint64
-	openRun        int
+	// openRun is the start of the long run that has not ended yet, or -1.
+	openRun int
 
 	// A screening pass only fills flagged, with the cells that have a match.
 	screening bool
 	flagged   []int
 	found     []Match
 
-	marks         [blockWords]marks
-	sifted        [blockWords*wordSize + 1]uint16
+	marks         marks
 	tail          [2*wordSize + windowSize]byte
 	inner, merged []Match
 	plain         []byte
@@ -37,7 +32,7 @@ type search struct {
 
 func (s *search) run(data []byte, cells []Span, depth int, screening bool) {
 	s.data, s.cells, s.depth, s.screening = data, cells, depth, screening
-	s.anchorCell, s.runCell, s.previousTokens = 0, 0, 0
+	s.anchorCell, s.runCell, s.openRun, s.marks.tokens = 0, 0, -1, 0
 	s.flagged, s.found = s.flagged[:0], s.found[:0]
 
 	// The prefilter reads a window past each word, so the last bytes go through a padded copy.
@@ -57,13 +52,19 @@ func (s *search) run(data []byte, cells []Span, depth int, screening bool) {
 
 // block handles the candidates in the first words of text, which lies at offset in the data.
 func (s *search) block(text []byte, offset, words int) {
-	marked := s.marks[:words]
-	filter := &s.engine.filter
-	filter.mark(marked, text)
-	for _, at := range filter.sift(s.sifted[:], marked, text) {
+	filter, m := &s.engine.filter, &s.marks
+	filter.mark(m, text, words)
+	for _, at := range filter.sift(m.anchors[:m.anchorCount], text) {
 		s.anchorsAt(offset+int(at), filter.groupsAt(text, int(at)))
 	}
-	s.tokenRuns(marked, offset)
+	for _, edge := range m.edges[:m.edgeCount] {
+		if at := offset + int(edge); s.openRun < 0 {
+			s.openRun = at + 1 - MinRun
+		} else {
+			s.tokenRun(Span{s.openRun, at})
+			s.openRun = -1
+		}
+	}
 }
 
 // anchorsAt offers the anchors of the groups that really stand at an offset of the data.
@@ -88,51 +89,12 @@ func (s *search) anchorsAt(at int, groups uint64) {
 	}
 }
 
-// tokenRuns finds the long runs that end in the marked words, which start at an offset of the data.
-func (s *search) tokenRuns(marked []marks, offset int) {
-	previous := s.previousTokens
-	for _, m := range marked {
-		// Bit i of long says that the MinRun bytes before byte i are token bytes.
-		long := longRunEnds(m.tokens)<<1 | longRunEnds(m.tokens<<32|previous>>32)>>31
-		if ends := long &^ m.tokens; ends != 0 || m.tokens == allOnes {
-			s.endRuns(ends, m.tokens, previous, offset)
-		}
-		previous, offset = m.tokens, offset+wordSize
-	}
-	s.previousTokens = previous
-}
-
-const allOnes = ^uint64(0)
-
-// longRunEnds marks each bit that ends MinRun ones.
-func longRunEnds(ones uint64) uint64 {
-	ones &= ones << 1
-	ones &= ones << 2
-	ones &= ones << 4
-	ones &= ones << 8
-	return ones & (ones << (MinRun - 16))
-}
-
-// endRuns finds the start of each run that ends in the word at an offset.
-func (s *search) endRuns(ends, tokens, previous uint64, offset int) {
-	if previous != allOnes {
-		s.openRun = offset - bits.LeadingZeros64(^previous)
-	}
-	for ; ends != 0; ends &= ends - 1 {
-		run := Span{s.openRun, offset + bits.TrailingZeros64(ends)}
-		if gaps := ^tokens & (ends&-ends - 1); gaps != 0 {
-			run.Start = offset + bits.Len64(gaps)
-		}
-		s.tokenRun(run)
-	}
-}
-
 // tokenRun offers the candidates of a run, as each of the cells that it crosses sees it.
 func (s *search) tokenRun(run Span) {
 	s.runCell = s.cellAfter(s.runCell, run.Start)
 	for cell := s.runCell; cell < len(s.cells) && s.cells[cell].Start < run.End; cell++ {
 		start, end := max(run.Start, s.cells[cell].Start), min(run.End, s.cells[cell].End)
-		if end-start < MinRun {
+		if end-start < MinRun || isHex(s.data[start:end]) {
 			continue
 		}
 		for _, probe := range s.engine.atRun {
@@ -140,7 +102,7 @@ func (s *search) tokenRun(run Span) {
 		}
 		index, text := &s.engine.inRun, s.data[:end]
 		for at := index.next(text, start); at <= end-MinRun; at = index.next(text, at+1) {
-			for _, a := range index.anchors[runKey(text[at:])] {
+			for _, a := range index.anchorsAt(text[at:]) {
 				if a.standsAt(text, at) {
 					s.offer(a.probe, cell, at)
 				}
