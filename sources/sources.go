@@ -27,6 +27,8 @@ type Sink interface {
 	Workers() int
 	// Expect adds to the estimated total of work. See [Batch.Progress] for the unit.
 	Expect(bytes int64)
+	// Excludes reports whether a file, or all that a folder holds, is left out by the owner's choice.
+	Excludes(path string) bool
 	// Begin opens a table. It returns nil, and accounts for the table itself, when the table is not
 	// to be read: it was filtered out, belongs to another shard, or is only being listed.
 	Begin(table *Table) Stream

@@ -61,7 +61,7 @@ func (d *discovery) folder(ctx context.Context, folder place, counts reach) {
 	if ctx.Err() != nil || counts.all && !d.first(folder.real, "all") {
 		return
 	}
-	if name := d.name(folder.real); name != "." && files.Excluded(d.sink, name) {
+	if name := d.name(folder.real); name != "." && d.sink.Excludes(name) {
 		d.skip(name, files.ExcludedReason)
 		return
 	}
@@ -78,7 +78,7 @@ func (d *discovery) folder(ctx context.Context, folder place, counts reach) {
 		name, at := child.Name(), folder.child(child.Name())
 		isLink := child.Type()&fs.ModeSymlink != 0
 		if (child.IsDir() || isLink) && isDependencyFolder(name, counts.all) {
-			files.Excluded(d.sink, d.name(at.real)) // A glob that names this folder is no mistake.
+			d.sink.Excludes(d.name(at.real)) // A glob that names this folder is no mistake.
 			continue
 		}
 		below := func() reach {
@@ -123,7 +123,7 @@ func (d *discovery) file(ctx context.Context, file place) {
 	if d.first(file.real, "read") {
 		d.found = append(d.found, name)
 	}
-	if ctx.Err() == nil && !files.Excluded(d.sink, name) && d.first(file.real, "includes of "+file.logical) {
+	if ctx.Err() == nil && !d.sink.Excludes(name) && d.first(file.real, "includes of "+file.logical) {
 		d.followIncludes(ctx, file)
 	}
 }

@@ -89,6 +89,7 @@ func standsFor(reported, table report.Text) bool {
 
 func (r *rows) mask(text string) report.Text { return report.Mask(r.inspector, text) }
 
+func (*rows) Excludes(string) bool        { return false }
 func (*rows) Workers() int                { return runtime.GOMAXPROCS(0) }
 func (*rows) Expect(int64)                {}
 func (*rows) Skip(*sources.Table, string) {}

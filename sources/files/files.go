@@ -219,13 +219,7 @@ func (r *run) failListed(path string, err error) {
 	r.fail(path, err)
 }
 
-// Excluded reports whether the sink would leave out a file, or all that a folder holds.
-func Excluded(sink sources.Sink, path string) bool {
-	filter, ok := sink.(interface{ Excludes(path string) bool })
-	return ok && filter.Excludes(path)
-}
-
-// ExcludedReason is the reason with which such a folder is skipped.
+// ExcludedReason is the reason with which a folder that the sink excludes is skipped.
 const ExcludedReason = "left out by --exclude"
 
 // Fail records a file or folder that could not be opened, with the cause and the next step.

@@ -87,7 +87,7 @@ func (w *walker) folder(ctx context.Context, folder, resolvedFolder string) {
 		path, resolved := join(folder, child.Name()), join(resolvedFolder, child.Name())
 		switch kind := child.Type(); {
 		case w.roots[resolved]:
-		case kind.IsDir() && Excluded(w.sink, path):
+		case kind.IsDir() && w.sink.Excludes(path):
 			w.skip(path, ExcludedReason)
 		case kind.IsDir() && child.Name() == "objects" && filepath.Base(folder) == ".git":
 			w.skip(path, "Git history is not read")

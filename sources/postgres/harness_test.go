@@ -111,6 +111,8 @@ func (r *recorder) run(ctx context.Context, dsn string) {
 	src.Read(ctx, r)
 }
 
+func (*recorder) Excludes(string) bool { return false }
+
 func (r *recorder) Workers() int {
 	if r.workers == 0 {
 		return 3

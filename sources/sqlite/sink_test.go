@@ -36,6 +36,8 @@ type recorded struct {
 	err      error
 }
 
+func (*recorder) Excludes(string) bool { return false }
+
 func (r *recorder) Workers() int { return max(r.workers, 1) }
 func (r *recorder) Expect(int64) {}
 

@@ -111,9 +111,3 @@ func (s watchedSink) Fail(table *sources.Table, err error) {
 	s.watcher.repeats(s.source, table)
 	s.Sink.Fail(table, err)
 }
-
-// Excludes passes on what a source that walks folders asks of its sink.
-func (s watchedSink) Excludes(path string) bool {
-	filter, ok := s.Sink.(interface{ Excludes(path string) bool })
-	return ok && filter.Excludes(path)
-}
