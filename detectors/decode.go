@@ -27,7 +27,7 @@ func (s *search) decodeRegions(found []Match, first int, decoder *Rule, text []b
 			m := inner
 			m.Start, m.Secret.Start = origins.start(inner.Start), origins.start(inner.Secret.Start)
 			m.Secret.End, m.End = origins.end(inner.Secret.End), origins.end(inner.End)
-			if bytes.Equal(m.Of(text), inner.Of(plain)) {
+			if isUnchanged(m.Span, text, inner.Span, plain) {
 				continue // It stands in plain sight, where the rules judge it with all its context.
 			}
 			m.Shown, m.decoded = 0, &decoded{decoder.Name, plain, inner}
@@ -42,6 +42,12 @@ func (s *search) decodeRegions(found []Match, first int, decoder *Rule, text []b
 		}
 	}
 	return slices.Delete(found, first, regions)
+}
+
+// isUnchanged reports whether decoding changed neither a match nor the byte on either side of it.
+func isUnchanged(outer Span, text []byte, inner Span, plain []byte) bool {
+	before, after := min(inner.Start, outer.Start, 1), min(len(plain)-inner.End, len(text)-outer.End, 1)
+	return bytes.Equal(text[outer.Start-before:outer.End+after], plain[inner.Start-before:inner.End+after])
 }
 
 // origins maps ascending offsets in decoded text back to the encoded text, by decoding it again.

@@ -78,19 +78,24 @@ func (e *Engine) Find(dst []Match, text []byte) []Match { return e.find(dst, tex
 func (e *Engine) find(dst []Match, text []byte, depth int) []Match {
 	s := e.searches.Get().(*search)
 	s.whole[0] = Span{0, len(text)}
-	s.run(text, s.whole[:], depth, false)
-	dst = s.appendWinners(dst)
+	dst = s.run(dst, text, s.whole[:], depth)
 	e.searches.Put(s)
 	return dst
 }
 
-// Screen makes one pass over data and appends the indexes of the cells in which [Engine.Find]
-// has a match, ascending. The cells must ascend in data and not overlap.
-func (e *Engine) Screen(dst []int, data []byte, cells []Span) []int {
+// FindEach is [Engine.Find] for many texts in one pass, which is much quicker for short ones. The
+// cells must ascend in data and not overlap. A match's offsets are those in its [Match.Cell].
+func (e *Engine) FindEach(dst []Match, data []byte, cells []Span) []Match {
 	s := e.searches.Get().(*search)
-	s.run(data, cells, 0, true)
-	slices.Sort(s.flagged)
-	dst = append(dst, slices.Compact(s.flagged)...)
+	dst = s.run(dst, data, cells, 0)
 	e.searches.Put(s)
 	return dst
+}
+
+// Screen appends the indexes of the cells in which [Engine.FindEach] has a match.
+func (e *Engine) Screen(dst []int, data []byte, cells []Span) []int {
+	for _, m := range e.FindEach(nil, data, cells) {
+		dst = append(dst, m.Cell)
+	}
+	return slices.Compact(dst)
 }

@@ -107,7 +107,7 @@ func TestCandidatesEqualPlainMatching(t *testing.T) {
 	})
 }
 
-func TestScreenEqualsFindOnEachCell(t *testing.T) {
+func TestFindEachEqualsFindOnEachCell(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		probes := drawProbes(t)
 		for id := range probes {
@@ -123,16 +123,17 @@ func TestScreenEqualsFindOnEachCell(t *testing.T) {
 		cuts := rapid.SliceOf(rapid.IntRange(0, len(data))).Draw(t, "cuts")
 		slices.Sort(cuts)
 		var cells []Span
-		var want []int
+		var want []Match
 		for i := 1; i < len(cuts); i += rapid.IntRange(1, 2).Draw(t, "step") {
 			cell := Span{cuts[i-1], cuts[i]}
-			if len(engine.Find(nil, cell.Of(data))) > 0 {
-				want = append(want, len(cells))
+			for _, m := range engine.Find(nil, cell.Of(data)) {
+				m.Cell = len(cells)
+				want = append(want, m)
 			}
 			cells = append(cells, cell)
 		}
-		if got := engine.Screen(nil, data, cells); !slices.Equal(got, want) {
-			t.Fatalf("flagged %v, want %v", got, want)
+		if got := engine.FindEach(nil, data, cells); !slices.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
 		}
 	})
 }

@@ -14,6 +14,8 @@ type Match struct {
 	Rule *Rule
 	// Tier is the rule's, except that whatever appears only after decoding is at most loose.
 	Tier Tier
+	// Cell is the index of the text among those of [Engine.FindEach].
+	Cell int
 	// Span covers the whole match: a token, a URL up to its host, a label and its value.
 	Span
 	// Secret is the part of Span that must not be seen. A check may leave it empty to mean all.

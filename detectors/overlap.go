@@ -8,7 +8,19 @@ import (
 // appendWinners appends what was found, in order, without the matches that lose an overlap.
 func (s *search) appendWinners(dst []Match) []Match {
 	found := s.found
-	if len(found) <= 1 {
+	slices.SortFunc(found, func(a, b Match) int { return a.Cell - b.Cell })
+	for len(found) > 0 {
+		size := 1
+		for size < len(found) && found[size].Cell == found[0].Cell {
+			size++
+		}
+		dst, found = s.appendCellWinners(dst, found[:size]), found[size:]
+	}
+	return dst
+}
+
+func (s *search) appendCellWinners(dst, found []Match) []Match {
+	if len(found) == 1 {
 		return append(dst, found...)
 	}
 	slices.SortFunc(found, func(a, b Match) int {

@@ -19,10 +19,7 @@ type search struct {
 	// openRun is the start of the long run that has not ended yet, or -1.
 	openRun int
 
-	// A screening pass only fills flagged, with the cells that have a match.
-	screening bool
-	flagged   []int
-	found     []Match
+	found []Match
 
 	marks         marks
 	tail          [2*wordSize + windowSize]byte
@@ -30,10 +27,9 @@ type search struct {
 	plain         []byte
 }
 
-func (s *search) run(data []byte, cells []Span, depth int, screening bool) {
-	s.data, s.cells, s.depth, s.screening = data, cells, depth, screening
+func (s *search) run(dst []Match, data []byte, cells []Span, depth int) []Match {
+	s.data, s.cells, s.depth, s.found = data, cells, depth, s.found[:0]
 	s.anchorCell, s.runCell, s.openRun, s.marks.tokens = 0, 0, -1, 0
-	s.flagged, s.found = s.flagged[:0], s.found[:0]
 
 	// The prefilter reads a window past each word, so the last bytes go through a padded copy.
 	// That copy always ends in padding, which also closes an open run.
@@ -48,6 +44,7 @@ func (s *search) run(data []byte, cells []Span, depth int, screening bool) {
 
 	s.base += len(data) + 1
 	s.data, s.cells = nil, nil
+	return s.appendWinners(dst)
 }
 
 // block handles the candidates in the first words of text, which lies at offset in the data.
@@ -122,12 +119,7 @@ func (s *search) cellAfter(cell, at int) int {
 // offer has a probe check the candidate at an offset of the data.
 func (s *search) offer(id, cell, at int) {
 	p := &s.engine.probes[id]
-	switch {
-	case s.base+at < s.resume[id]:
-		return
-	case len(s.flagged) > 0 && s.flagged[len(s.flagged)-1] == cell:
-		return
-	case p.rule.Decode != nil && s.depth == MaxDecodeDepth:
+	if s.base+at < s.resume[id] || p.rule.Decode != nil && s.depth == MaxDecodeDepth {
 		return
 	}
 	origin, text, first := s.cells[cell].Start, s.cells[cell].Of(s.data), len(s.found)
@@ -143,8 +135,8 @@ func (s *search) offer(id, cell, at int) {
 			found[first+i].complete(p.rule)
 		}
 	}
-	if s.screening && len(found) > 0 {
-		s.flagged, found = append(s.flagged, cell), found[:0]
+	for i := range found[first:] {
+		found[first+i].Cell = cell
 	}
 	s.found = found
 }

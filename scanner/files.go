@@ -17,10 +17,10 @@ func (w *worker) scanDocuments(batch *sources.Batch) {
 			filter.scans(table, name)
 		}
 	}
-	for _, index := range w.screened {
-		cell := cellScan{value: batch.Bytes(batch.Cells[index]), place: placeOf(batch, index)}
+	for _, suspect := range w.screened.Suspects {
+		cell := cellScan{value: batch.Bytes(batch.Cells[suspect.Cell]), place: placeOf(batch, suspect.Cell)}
 		var err error
-		if w.hits, err = w.run.Inspector.Value(w.hits[:0], "", cell.value); len(w.hits) == 0 && err == nil {
+		if w.hits, err = w.run.Inspector.Examine(w.hits[:0], "", cell.value, suspect); len(w.hits) == 0 && err == nil {
 			continue
 		}
 		w.document.Read(table, cell.value)
@@ -40,18 +40,19 @@ func (w *worker) scanDocuments(batch *sources.Batch) {
 
 // scanPieces scans the cells of a file that belong to no record.
 func (w *worker) scanPieces(batch *sources.Batch) {
-	in, screened := w.run.Inspector, w.screened
+	in, suspects := w.run.Inspector, w.screened.Suspects
 	for index := range batch.Cells {
 		cell := cellScan{value: batch.Bytes(batch.Cells[index]), place: &batch.Places[index]}
-		if field := cell.place.Path; !takeIndex(&screened, index) && (field == "" || !in.IsLabel(field)) {
+		suspect, suspected := takeSuspect(&suspects, index)
+		if field := cell.place.Path; !suspected && (field == "" || !in.IsLabel(field)) {
 			continue
 		}
 		if batch.Aside {
 			var err error
-			w.hits, err = in.Value(w.hits[:0], cell.place.Path, cell.value)
+			w.hits, err = in.Examine(w.hits[:0], cell.place.Path, cell.value, suspect)
 			w.failRecord(cell.place, err)
 		} else {
-			w.hits = in.Text(w.hits[:0], "", cell.value)
+			w.hits = in.ExamineText(w.hits[:0], cell.value, suspect)
 		}
 		if len(w.hits) == 0 {
 			continue

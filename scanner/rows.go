@@ -17,7 +17,7 @@ func (w *worker) scanRows(batch *sources.Batch) {
 	w.row = append(w.row[:0], make(stores.Record, len(s.view.Names))...)
 	_, paired := s.view.Pair()
 	everyRow := paired >= 0 || s.view.Encrypts()
-	screened := w.screened
+	suspects := w.screened.Suspects
 	for first := 0; first < len(batch.Cells); first += len(s.slots) {
 		cells := batch.Cells[first : first+len(s.slots)]
 		if everyRow {
@@ -27,7 +27,7 @@ func (w *worker) scanRows(batch *sources.Batch) {
 		var failed error
 		for i, cell := range cells {
 			slot, value := &s.slots[i], batch.Bytes(cell)
-			suspect := takeIndex(&screened, first+i)
+			suspect, suspected := takeSuspect(&suspects, first+i)
 			if cell.Kind == sources.ScalarCell || len(value) == 0 {
 				continue
 			}
@@ -39,8 +39,8 @@ func (w *worker) scanRows(batch *sources.Batch) {
 			switch {
 			case unpack.Needed(cell.Kind, value):
 				w.hits, err = w.unpacker.Value(w.hits[:0], field, value)
-			case suspect || slot.label || field != slot.name:
-				w.hits, err = w.run.Inspector.Value(w.hits[:0], field, value)
+			case suspected || slot.label || field != slot.name:
+				w.hits, err = w.run.Inspector.Examine(w.hits[:0], field, value, suspect)
 			default:
 				continue
 			}

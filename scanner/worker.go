@@ -25,7 +25,7 @@ type worker struct {
 	// These describe the batch.
 	stream   *stream
 	spans    []detectors.Span
-	screened []int
+	screened inspect.Screening
 	found    []finding
 	tally    tally
 
@@ -55,7 +55,7 @@ func (w *worker) scan(s *stream, batch *sources.Batch) tally {
 	for _, cell := range batch.Cells {
 		w.spans = append(w.spans, detectors.Span{Start: int(cell.Start), End: int(cell.End)})
 	}
-	w.screened = w.run.Inspector.Screen(w.screened[:0], batch.Data, w.spans)
+	w.run.Inspector.Screen(&w.screened, batch.Data, w.spans)
 	switch {
 	case batch.Aside, s.table.Shape == sources.Text:
 		w.scanPieces(batch)
@@ -70,13 +70,12 @@ func (w *worker) scan(s *stream, batch *sources.Batch) tally {
 	return w.tally
 }
 
-// takeIndex removes index from the front of an ascending list, and reports whether it was there.
-func takeIndex(list *[]int, index int) bool {
-	if len(*list) == 0 || (*list)[0] != index {
-		return false
+// takeSuspect removes a cell from the front of an ascending list, and reports whether it was there.
+func takeSuspect(list *[]inspect.Suspect, cell int) (suspect inspect.Suspect, ok bool) {
+	if ok = len(*list) > 0 && (*list)[0].Cell == cell; ok {
+		suspect, *list = (*list)[0], (*list)[1:]
 	}
-	*list = (*list)[1:]
-	return true
+	return suspect, ok
 }
 
 func (w *worker) setRecord(view *stores.View, record stores.Record) {

@@ -45,20 +45,23 @@ const notDigit = 0xff
 // findBase64 finds the stretches of a run that decode to text. Most runs are paths, ids or images,
 // so it samples them instead of decoding them, and at every alignment: a stretch can start anywhere.
 func findBase64(dst []detectors.Match, text []byte, at int) ([]detectors.Match, int) {
-	floor := max(0, at-margin*group*2)
+	floor := at
 	for ; at+sampleSize <= len(text) && detectors.IsRunByte(text[at+sampleSize-1]); at += sampleStep {
 		sample := (*[sampleSize]byte)(text[at:])
 		if !hasCapitals(sample) {
 			continue
 		}
+		// Text can read as text at a wrong alignment too, so each is tried.
+		end := 0
 		for places := textAlignments(sample); places != 0; places &= places - 1 {
 			// The sample's first digit stands at this place of its group.
 			first := at + (group-bits.TrailingZeros8(places))%group
 			if stretch, ok := textAround(text, first, floor); ok {
-				dst = append(dst, detectors.Match{Span: stretch})
-				floor, at = stretch.End, stretch.End-sampleStep
-				break
+				dst, end = append(dst, detectors.Match{Span: stretch}), max(end, stretch.End)
 			}
+		}
+		if end > 0 {
+			floor, at = end, end-sampleStep
 		}
 	}
 	return dst, max(floor, at-sampleStep)
@@ -83,7 +86,8 @@ func textAlignments(sample *[sampleSize]byte) byte {
 	return places
 }
 
-// textAround returns the stretch to decode around the group at an offset, not before floor.
+// textAround returns the stretch to decode around the group at an offset.
+// What lies before floor has been dealt with.
 func textAround(text []byte, at, floor int) (detectors.Span, bool) {
 	start, end := at, at
 	for start-group >= floor && isTextGroup(text, start-group) {
@@ -98,7 +102,7 @@ func textAround(text []byte, at, floor int) (detectors.Span, bool) {
 	for left := margin; left > 0; left-- {
 		previous := (lex.Blank | lex.Break).SkipBack(text, start, 64)
 		previous -= lex.Suffix(text, previous, `\r\n`, `\n`)
-		if previous-group < floor || !base64Digits.All(text[previous-group:previous]) || previous+wrapAt(text, previous) < start {
+		if previous < group || !base64Digits.All(text[previous-group:previous]) || previous+wrapAt(text, previous) < start {
 			break
 		}
 		start = previous - group

@@ -66,13 +66,28 @@ func copyUntil(dst, src []byte, stop byte) ([]byte, int) {
 	return append(dst, src[:size]...), size
 }
 
-// findEscapes finds JSON's escapes in text that is not JSON, such as a damaged line.
+// findEscapes takes a cluster of JSON's escapes, with the reach of a sentence on either side.
 func findEscapes(dst []detectors.Match, text []byte, at int) ([]detectors.Match, int) {
-	const line = lex.Graphic | lex.Blank | lex.Wide
+	const reach, word = mentionReach, lex.Graphic &^ lex.Backslash &^ lex.Quote
 	if _, size := jsonwalk.DecodeEscape(text[at:]); size == 1 {
 		return dst, at
 	}
-	return region(dst, line.SkipBack(text, at, lookBack), line.Skip(text, at))
+	end := at
+	for {
+		ahead := min(len(text), end+reach)
+		last := bytes.LastIndexByte(text[end:ahead], '\\')
+		if last < 0 || !bytes.Contains(text[end:min(len(text), ahead+1)], []byte(`\u`)) {
+			end = word.SkipUpTo(text, ahead, lookBack)
+			if !lex.Is(text, lex.Backslash.SkipUpTo(text, end, 64)-1, `\u`) {
+				break
+			}
+			end++
+			continue
+		}
+		end += last + 1
+	}
+	start := word.SkipBack(text, max(0, at-reach), lookBack)
+	return region(dst, lex.Backslash.SkipBack(text, start, 64), end)
 }
 
 func decodeEscapes(dst, src []byte) ([]byte, int) {

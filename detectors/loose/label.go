@@ -177,7 +177,9 @@ func IsLabel(name []byte) bool { return labelOf(name).kind != none }
 func labelOf(name []byte) label {
 	const longestEnding = 32
 	for at := len(name) - 2; at >= max(0, len(name)-longestEnding); at-- {
-		if !lex.OneOf(name, at, "pstkcaPSTKCA") || lex.Prefix(name, at, "pass", "pw", "secr", "toke", "key", "cred", "auth") == 0 {
+		switch string([]byte{name[at] | 0x20, name[at+1] | 0x20}) {
+		case "pa", "pw", "se", "to", "ke", "cr", "au": // The starts of the anchors.
+		default:
 			continue
 		}
 		if l := labelAt(name, at); l.kind != none && l.End == len(name) && l.announces(name) {

@@ -90,13 +90,8 @@ func subjectAt(text []byte, at int) (*subject, detectors.Span) {
 
 // endsInForeignPassword reports whether a key's name ends in another language's word for password.
 func endsInForeignPassword(name []byte) bool {
-	const longest = 16
-	for at := max(0, len(name)-longest); at < len(name)-2; at++ {
-		if s, word := subjectAt(name, at); word.End == len(name) && !s.english && s.kind != token {
-			return true
-		}
-	}
-	return false
+	return lex.Suffix(name, len(name), "senha", "contraseña", "contrasena", "kennwort", "wachtwoord", "mot_de_passe", "mot de passe",
+		"motdepasse", "пароль", "Пароль", "パスワード", "暗証番号", "密码", "密碼", "口令", "비밀번호", "패스워드") > 0
 }
 
 // otherThings are the words after a subject that make the sentence about something else.

@@ -104,7 +104,7 @@ func unquotedChar(text []byte, at int) int {
 	switch c := text[at]; {
 	case c == '"' || c == '`' || c == '<' && lex.Byte(text, at+1) == '/':
 		return 0
-	case c == '\\' && lex.OneOf(text, lex.Backslash.SkipUpTo(text, at, 64), `nrt"'`):
+	case c == '\\' && lex.OneOf(text, lex.Backslash.SkipUpTo(text, at, 64), `nrt"'`), c == '\\' && lex.Is(text, lex.Backslash.SkipUpTo(text, at, 64), "u00"):
 		return 0
 	case lex.Is(text, at, "…"):
 		return len("…")

@@ -173,7 +173,7 @@ func insideBase64(text []byte, span detectors.Span) bool {
 	// A shorter neighbour may be an id in a path, or the secret key that goes with an access key.
 	const leastAround, reach = 44, 128
 	for _, alphabet := range [...]lex.Class{lex.Base64, lex.Base64URL} {
-		before := text[alphabet.SkipBack(text, span.Start, reach):span.Start]
+		before := lex.RunBefore(alphabet, text, span.Start, reach)
 		after := text[span.End:alphabet.SkipUpTo(text, span.End, reach)]
 		around := len(before) + len(after)
 		if around == 0 || !alphabet.All(span.Of(text)) {

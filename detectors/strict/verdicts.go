@@ -10,7 +10,7 @@ import (
 // standsAlone is for the weakest prefixes, which must not be a piece of a path, a name or base64.
 func standsAlone(m detectors.Match, text []byte) (detectors.Match, bool) {
 	const joints = lex.Hyphen | lex.Plus | lex.Slash
-	joinedBefore := joints.At(text, m.Start-1) && lex.Alnum.At(text, m.Start-2)
+	joinedBefore := joints.At(text, m.Start-1) && len(lex.RunBefore(lex.Alnum, text, m.Start-1, 8)) > 0
 	joinedAfter := (joints|lex.Dot).At(text, m.End) && lex.Alnum.At(text, m.End+1)
 	return m, !joinedBefore && !joinedAfter && !isWrappedLine(text, m.Span)
 }
@@ -19,7 +19,7 @@ func standsAlone(m detectors.Match, text []byte) (detectors.Match, bool) {
 func isWrappedLine(text []byte, span detectors.Span) bool {
 	const shortestLine = 60
 	end := span.Start - lex.Suffix(text, span.Start, "\r\n", "\n", `\r\n`, `\n`)
-	return end < span.Start && end-lex.Base64.SkipBack(text, end, shortestLine) == shortestLine
+	return end < span.Start && len(lex.RunBefore(lex.Base64, text, end, 2*shortestLine)) >= shortestLine
 }
 
 // hasBothCases tells a random body from the hex ids and plain words that follow the same prefix.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/memsweep/memsweep/detectors"
 	"github.com/memsweep/memsweep/internal/fake"
+	"github.com/memsweep/memsweep/internal/inspect"
 )
 
 // goComments returns real prose: the comments of some of Go's own packages.
@@ -40,9 +41,9 @@ func BenchmarkProse(b *testing.B) {
 		cells = append(cells, detectors.Span{Start: at, End: at + 500})
 	}
 	b.SetBytes(int64(len(prose)))
-	var flagged []int
+	var screening inspect.Screening
 	for b.Loop() {
-		flagged = in.Screen(flagged[:0], prose, cells)
+		in.Screen(&screening, prose, cells)
 	}
 }
 

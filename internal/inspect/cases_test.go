@@ -94,8 +94,11 @@ func TestLabelledCases(t *testing.T) {
 					t.Errorf("%s, seed %d, depth %d: want %s %s, got %q in %q", c.Kind, seed, depth, c.Expect, c.Detector, shown, text)
 					break seeds
 				}
-				wrapped, _ := json.Marshal(map[string]string{"note": text})
-				text = string(wrapped)
+				if seed%2 == 0 {
+					text = `{"note":` + quote(text) + `}`
+				} else {
+					text = `{"note":` + quoteWith(text, `<>&'`) + `}`
+				}
 			}
 		}
 	}

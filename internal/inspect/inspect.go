@@ -32,9 +32,10 @@ type Inspector struct {
 	// assignment is the rule for a labelled value. It is nil where leads are not wanted.
 	assignment *detectors.Rule
 	// alwaysWalk is set for rules that are not known to see in raw JSON what they see in its strings.
-	alwaysWalk bool
-	allow      []allowEntry
-	masker     func() *detectors.Engine
+	// walkEscaped is set for added rules that do, but for which every \u escape matters.
+	alwaysWalk, walkEscaped bool
+	allow                   []allowEntry
+	masker                  func() *detectors.Engine
 }
 
 // New checks the settings and builds an inspector.
@@ -50,7 +51,8 @@ func New(settings detectors.Settings, scope Scope) (*Inspector, error) {
 		return nil, err
 	}
 	added := slices.Concat(custom, scope.Extra)
-	in := &Inspector{rules: slices.Concat(builtIn, added), alwaysWalk: len(added) > 0}
+	in := &Inspector{rules: slices.Concat(builtIn, added), walkEscaped: len(added) > 0}
+	in.alwaysWalk = slices.ContainsFunc(added, func(r detectors.Rule) bool { return !r.ReadsRawJSON })
 	if in.allow, err = allowEntries(settings.Allow); err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/memsweep/memsweep/detectors"
@@ -69,37 +68,18 @@ func (s *inspection) end() ([]Hit, error) {
 // An error says that a limit was passed. The hits that were found still stand.
 func (in *Inspector) Value(dst []Hit, field string, value []byte) ([]Hit, error) {
 	s := in.begin(dst, field)
-	s.value(s.name, value)
+	s.search(s.name, value)
 	return s.end()
 }
 
 // Text is like Value for a piece of plain text, which is never taken for JSON.
 func (in *Inspector) Text(dst []Hit, field string, text []byte) []Hit {
 	s := in.begin(dst, field)
-	s.text(nil, text)
+	s.matches = in.engine.Find(s.matches, text)
+	s.text(nil, text, s.matches)
+	s.matches = s.matches[:0]
 	hits, _ := s.end()
 	return hits
-}
-
-// Screen makes one pass over data and appends the indexes of the cells that need [Inspector.Value],
-// ascending. The cells ascend in data and do not overlap. It knows no field names, so the cells
-// of a field for which [Inspector.IsLabel] holds need Value whatever it says.
-func (in *Inspector) Screen(dst []int, data []byte, cells []detectors.Span) []int {
-	first := len(dst)
-	dst = in.engine.Screen(dst, data, cells)
-	matched := len(dst)
-	if in.alwaysWalk || hasOpaqueEscape(data) {
-		for i, cell := range cells {
-			if value := cell.Of(data); jsonwalk.Looks(value) && in.mustWalk(value) {
-				dst = append(dst, i)
-			}
-		}
-	}
-	if len(dst) == matched {
-		return dst
-	}
-	slices.Sort(dst[first:])
-	return dst[:first+len(slices.Compact(dst[first:]))]
 }
 
 // IsLabel reports whether the name of a field announces a credential.
@@ -107,41 +87,31 @@ func (in *Inspector) IsLabel(field string) bool {
 	return in.assignment != nil && loose.IsLabel([]byte(field))
 }
 
-// mustWalk reports whether JSON can hold a match that its raw bytes do not show. The built-in rules
-// read the other escapes as they are written, since pasted logs have them too.
-func (in *Inspector) mustWalk(doc []byte) bool { return in.alwaysWalk || hasOpaqueEscape(doc) }
-
-func hasOpaqueEscape(text []byte) bool {
-	for {
-		at := bytes.IndexByte(text, '\\') + 1
-		if at == 0 || at == len(text) {
-			return false
-		}
-		if text = text[at:]; text[0] == 'u' || text[0] == '/' {
-			return true
-		}
-	}
+// search adds the hits of a value that may be JSON. The label is the key or column that holds it.
+func (s *inspection) search(label, value []byte) {
+	// The matches of the documents further out are still in use.
+	outer := len(s.matches)
+	s.matches = s.engine.Find(s.matches, value)
+	s.value(label, value, s.matches[outer:])
+	s.matches = s.matches[:outer]
 }
 
-// value adds the hits of a value that may be JSON. The label is the key or column that holds it.
-func (s *inspection) value(label, value []byte) {
+// value is search for a value whose raw bytes are known to have the given matches.
+func (s *inspection) value(label, value []byte, raw []detectors.Match) {
 	if jsonwalk.Looks(value) {
-		if !s.mustWalk(value) && !s.isLabel(label) {
-			if s.matches = s.engine.Find(s.matches[:0], value); len(s.matches) == 0 {
-				return
-			}
-		}
-		if s.document(label, value) {
+		everyLeaf := s.mustWalk(value) || s.isLabel(label)
+		if !everyLeaf && len(raw) == 0 || s.document(label, value, raw, everyLeaf) {
 			return
 		}
 	}
-	s.text(label, value)
+	s.text(label, value, raw)
 }
 
 func (s *inspection) isLabel(label []byte) bool { return s.assignment != nil && loose.IsLabel(label) }
 
-// document adds the hits of JSON, or reports that it has to be read as text.
-func (s *inspection) document(label, doc []byte) bool {
+// document adds the hits of JSON, or reports that it has to be read as text. Unless everyLeaf is
+// set, it searches only the leaves that a raw match touches.
+func (s *inspection) document(label, doc []byte, raw []detectors.Match, everyLeaf bool) bool {
 	depth, first := len(s.paths), len(s.hits)
 	if depth > MaxEmbedding {
 		s.err = errTooEmbedded
@@ -150,10 +120,16 @@ func (s *inspection) document(label, doc []byte) bool {
 	s.paths = append(s.paths, nil)
 	var pair namedValue
 	err := jsonwalk.Walk(doc, func(leaf *jsonwalk.Leaf) bool {
-		s.paths[depth] = leaf.Path
-		before := len(s.hits)
-		s.value(pair.labelOf(leaf, label), leaf.Text)
-		s.locate(s.hits[before:], leaf)
+		own := pair.labelOf(leaf, label)
+		for len(raw) > 0 && raw[0].End <= leaf.Start {
+			raw = raw[1:]
+		}
+		if everyLeaf || len(raw) > 0 && raw[0].Start < leaf.Start+len(leaf.Raw) {
+			before := len(s.hits)
+			s.paths[depth] = leaf.Path
+			s.search(own, leaf.Text)
+			s.locate(s.hits[before:], leaf)
+		}
 		return true
 	})
 	s.paths = s.paths[:depth]
@@ -188,21 +164,21 @@ func (s *inspection) locate(hits []Hit, leaf *jsonwalk.Leaf) {
 	}
 }
 
-// text adds the hits of plain text.
-func (s *inspection) text(label, text []byte) {
-	s.matches = s.engine.Find(s.matches[:0], text)
-	if len(s.matches) == 0 && s.assignment != nil && len(label) > 0 {
+// text adds the hits of plain text, given its matches.
+func (s *inspection) text(label, text []byte, matches []detectors.Match) {
+	if len(matches) == 0 && s.assignment != nil && len(label) > 0 {
 		if m, ok := loose.Assigned(label, text); ok {
 			m.Rule, m.Tier = s.assignment, s.assignment.Tier
-			s.matches = append(s.matches, m)
+			matches = []detectors.Match{m}
 		}
 	}
-	if len(s.matches) == 0 {
+	if len(matches) == 0 {
 		return
 	}
 	field := s.path()
-	for _, m := range s.matches {
-		s.hits = append(s.hits, Hit{Match: m, Text: text, Field: field, Span: m.Span, Secret: m.Secret})
+	for i := range matches {
+		m := &matches[i]
+		s.hits = append(s.hits, Hit{Match: *m, Text: text, Field: field, Span: m.Span, Secret: m.Secret})
 	}
 }
 

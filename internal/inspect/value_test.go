@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf16"
 
 	"github.com/go-json-experiment/json"
 	"pgregory.net/rapid"
@@ -21,6 +22,27 @@ import (
 func quote(text string) string {
 	quoted, _ := json.Marshal(text)
 	return string(quoted)
+}
+
+// quoteWith spells the given characters, and all outside ASCII, as \u escapes.
+func quoteWith(text, escaped string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if r < 0x80 && !strings.ContainsRune(escaped, r) {
+			out.WriteString(strings.TrimSuffix(quote(string(r))[1:], `"`))
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		}
+	}
+	return `"` + out.String() + `"`
+}
+
+func isSuspect(in *inspect.Inspector, value []byte) bool {
+	var screening inspect.Screening
+	in.Screen(&screening, value, []detectors.Span{{End: len(value)}})
+	return len(screening.Suspects) == 1
 }
 
 func TestPathsAndPositions(t *testing.T) {
@@ -53,7 +75,7 @@ func TestEscapedTokenInJSONIsWritePath(t *testing.T) {
 	for _, template := range []string{`{"a":"\u0067hp_«A36»"}`, `["redis:\/\/\u003a«A12»@cache"]`, quote(`{"a":"\u0041KIA«U16»"}`)} {
 		value := []byte(fake.New(1).Expand(template))
 		in := newInspector(t, detectors.Settings{}, inspect.Scope{})
-		if hits := hitsIn(t, in, "", string(value)); len(hits) != 1 || len(in.Screen(nil, value, []detectors.Span{{End: len(value)}})) != 1 {
+		if hits := hitsIn(t, in, "", string(value)); len(hits) != 1 || !isSuspect(in, value) {
 			t.Errorf("missed in %s", template)
 		}
 	}
@@ -155,14 +177,14 @@ func checkInvariants(t rapid.TB, scan, guard, walker *inspect.Inspector, value [
 				spans = append(spans, h.Secret)
 			}
 		}
-		if len(hits) > 0 && len(in.Screen(nil, value, []detectors.Span{{End: len(value)}})) == 0 {
+		if len(hits) > 0 && !isSuspect(in, value) {
 			t.Fatalf("screening passed over a value with hits")
 		}
 		return spans
 	}
 	want := writePath(walker)
 	if a, b := writePath(scan), writePath(guard); !slices.Equal(a, want) || !slices.Equal(b, want) {
-		t.Fatalf("scan %v, guard %v, full walk %v", a, b, want)
+		t.Fatalf("scan %v, guard %v, full walk %v in %q", a, b, want, value)
 	}
 }
 
@@ -185,7 +207,11 @@ func TestShortcutsChangeNoVerdict(t *testing.T) {
 		value := fake.New(1).Expand(strings.Join(rapid.SliceOfN(piece, 1, 5).Draw(t, "pieces"), ""))
 		for range 3 {
 			checkInvariants(t, scan, guard, walker, []byte(value))
-			value = `{"k":` + quote(value) + `}`
+			if escaped := rapid.SampledFrom([]string{"", "<>&", `<>&'"`, "+=", "g:"}).Draw(t, "escaped"); escaped == "" {
+				value = `{"k":` + quote(value) + `}`
+			} else {
+				value = `{"k":` + quoteWith(value, escaped) + `}`
+			}
 		}
 	})
 }
@@ -197,7 +223,7 @@ func FuzzValue(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, value []byte, asJSON bool) {
 		if asJSON {
-			value = []byte("[" + quote(string(value)) + "]")
+			value = []byte("[" + quote(string(value)) + "," + quoteWith(string(value), `<>&'"`) + "]")
 		}
 		checkInvariants(t, scan, guard, walker, value)
 		scan.Mask(string(value))

@@ -2,7 +2,6 @@ package jsonwalk
 
 import (
 	"bytes"
-	"encoding/hex"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -47,9 +46,18 @@ func codeUnit(raw []byte) (rune, bool) {
 	if len(raw) < 6 || raw[0] != '\\' || raw[1] != 'u' {
 		return 0, false
 	}
-	var unit [2]byte
-	_, err := hex.Decode(unit[:], raw[2:6])
-	return rune(unit[0])<<8 | rune(unit[1]), err == nil
+	var unit rune
+	for _, c := range raw[2:6] {
+		switch {
+		case c-'0' < 10:
+			unit = unit<<4 | rune(c-'0')
+		case c|0x20-'a' < 6:
+			unit = unit<<4 | rune(c|0x20-'a'+10)
+		default:
+			return 0, false
+		}
+	}
+	return unit, true
 }
 
 // Offsets maps positions in a leaf's text to positions in its document.

@@ -15,7 +15,13 @@ func Byte(text []byte, at int) byte {
 
 // OneOf reports whether the byte at an offset is among chars.
 func OneOf(text []byte, at int, chars string) bool {
-	return uint(at) < uint(len(text)) && strings.IndexByte(chars, text[at]) >= 0
+	// For so few characters, a loop is quicker than a call.
+	for i := 0; i < len(chars) && uint(at) < uint(len(text)); i++ {
+		if chars[i] == text[at] {
+			return true
+		}
+	}
+	return false
 }
 
 // Is reports whether literal stands at an offset, which may lie outside the text.
@@ -49,8 +55,9 @@ func Prefix(text []byte, at int, literals ...string) int {
 
 // Suffix is [Prefix] for the literals that end at an offset.
 func Suffix(text []byte, end int, literals ...string) int {
+	last := ToLower(Byte(text, end-1))
 	for _, literal := range literals {
-		if IsFold(text, end-len(literal), literal) {
+		if literal != "" && literal[len(literal)-1] == last && IsFold(text, end-len(literal), literal) {
 			return len(literal)
 		}
 	}
@@ -114,6 +121,19 @@ func StartsWord(text []byte, at int) bool {
 	// Underscores with no word before them are Markdown's emphasis.
 	at = Underscore.SkipBack(text, at, 3)
 	return !Word.At(text, at-1) || EndsEscape(text, at) || Is(text, at-3, " -") && OneOf(text, at-1, "up")
+}
+
+// RunBefore returns the run of a class that ends at an offset, at most limit bytes of it, without
+// the tail of a JSON escape that leads into it.
+func RunBefore(class Class, text []byte, at, limit int) []byte {
+	start := class.SkipBack(text, at, limit)
+	if start == at || !Backslash.At(text, start-1) {
+		return text[start:at]
+	}
+	if text[start] == 'u' {
+		start += len("0022")
+	}
+	return text[min(start+1, at):at]
 }
 
 // EndsEscape reports whether an escape sequence ends just before an offset.

@@ -49,10 +49,10 @@ func userEnd(text []byte, at int) (int, bool) {
 			return at, true
 		case c == '/':
 			return at, false
-		case c == '{' || c == '[' || c == '<' || c == '(' && Byte(text, at-1) == '$':
+		case c == '{' || c == '[' || c == '(' && Byte(text, at-1) == '$':
 			slot := text[at:min(len(text), at+64)]
-			length := bytes.IndexAny(slot, "}]>)/\"\n")
-			if length < 0 || !OneOf(slot, length, "}]>)") {
+			length := bytes.IndexAny(slot, "}])/\"\n")
+			if length < 0 || !OneOf(slot, length, "}])") {
 				return at, false
 			}
 			at += length + 1
@@ -106,7 +106,7 @@ func startsHost(text []byte, at int) bool {
 	if Prefix(text, at, "sha256:", "sha512:") > 0 {
 		return false // An image's tag and digest.
 	}
-	return (Word|Wide|Percent|Slash).At(text, at) || OneOf(text, at, "[${<")
+	return (Word|Wide|Percent|Slash|Backslash).At(text, at) || OneOf(text, at, "[${<")
 }
 
 // isStandIn reports whether a URL's password is none: a template, a piece of code, or the fixed
