@@ -3,7 +3,11 @@ package redact
 import (
 	"bytes"
 	"fmt"
+	goparser "go/parser"
+	"go/token"
 	"math/rand/v2"
+	"os/exec"
+	"path/filepath"
 	"testing"
 )
 
@@ -16,21 +20,32 @@ func surname(n int) string {
 	return string(word)
 }
 
-// proseText has a personal value about every 4 KB.
-func proseText(size int) []byte {
-	sentences := []string{
-		"The deploy on 2026-11-03 failed twice, because the cache had not been warmed. ",
-		"We agreed to keep the old endpoint until version 2.14, and to log every call to it. ",
-		"It's not clear whether the \"retry\" flag helps; the numbers (p95 of 340 ms) say little. ",
-		"Next steps: measure again, write the results down, and ask the platform team.\n",
-		"Reviewers should read the migration first, since everything else depends on it.\n\n",
-		"A second replica would cost more than the outages do, so that idea is shelved for now. ",
+// goComments is real prose, with its share of lists, numbers and code: the comments of Go's library.
+func goComments(b *testing.B) (paragraphs []string) {
+	root, err := exec.CommandContext(b.Context(), "go", "env", "GOROOT").Output()
+	if err != nil {
+		b.Fatal(err)
 	}
+	files, _ := filepath.Glob(filepath.Join(string(bytes.TrimSpace(root)), "src", "*", "*.go"))
+	for _, name := range files {
+		file, err := goparser.ParseFile(token.NewFileSet(), name, nil, goparser.ParseComments)
+		if err != nil {
+			b.Fatal(err)
+		}
+		for _, comment := range file.Comments {
+			paragraphs = append(paragraphs, comment.Text())
+		}
+	}
+	return paragraphs
+}
+
+// proseText has a personal value about every 4 KB.
+func proseText(paragraphs []string, size int) (text []byte) {
 	random := rand.New(rand.NewPCG(1, 2))
-	var text []byte
-	for i := 0; len(text) < size; i++ {
-		if text = append(text, sentences[random.IntN(len(sentences))]...); i%50 == 0 {
-			text = fmt.Appendf(text, "Ask Ann %s at user%d@example.com. ", surname(i), i%1000)
+	for hits := 0; len(text) < size; {
+		if text = append(text, paragraphs[random.IntN(len(paragraphs))]...); len(text) > hits<<12 {
+			text = fmt.Appendf(text, "Ask Ann %s at user%d@example.com.\n", surname(hits), hits%1000)
+			hits++
 		}
 	}
 	return text
@@ -51,13 +66,13 @@ const (
 )
 
 func BenchmarkMask(b *testing.B) {
-	r := personal(b)
+	r, comments := personal(b), goComments(b)
 	for _, size := range []int{1 << 20, 10 << 20} {
 		for _, input := range []struct {
 			name string
 			text []byte
 		}{
-			{"prose", proseText(size)},
+			{"prose", proseText(comments, size)},
 			{"japanese", bytes.Repeat([]byte("十一月三日の作業は、キャッシュが温まっていなかったため、2回失敗しました。\n"), size/110)},
 			{"json", rows(jsonRow, size)},
 			{"csv", append([]byte("id,name,email,phone,address,plan,joined,note\n"), rows(csvRow, size)...)},
@@ -83,7 +98,7 @@ func BenchmarkFullVault(b *testing.B) {
 			mask(b, v, string(line))
 		}
 	}
-	for name, text := range map[string][]byte{"prose": proseText(1 << 20), "json": rows(jsonRow, 1<<20)} {
+	for name, text := range map[string][]byte{"prose": proseText(goComments(b), 1<<20), "json": rows(jsonRow, 1<<20)} {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
