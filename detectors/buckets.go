@@ -104,7 +104,7 @@ func (b bucket) passRate(weights *[256]float64) float64 {
 	return rate
 }
 
-// byteWeights is a rough frequency of each byte in multilingual prose. It affects only speed.
+// byteWeights is a rough frequency of each byte in multilingual prose and JSON. It affects only speed.
 func byteWeights() (weights [256]float64) {
 	const byFrequency = " etaoinsrhldcumfpgwyb.,vk"
 	for c := range weights {
@@ -112,7 +112,9 @@ func byteWeights() (weights [256]float64) {
 		case rank >= 0:
 			weights[c] = 0.6 / float64(4+rank+rank*rank/8)
 		case c == 0xd0, c == 0xd1, c == 0xe3, 0x81 <= c && c <= 0x83:
-			weights[c] = 0.04
+			weights[c] = 0.03
+		case '0' <= c && c <= ':', c == '"', c == '\n':
+			weights[c] = 0.02
 		default:
 			weights[c] = 0.002
 		}

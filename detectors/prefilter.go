@@ -2,6 +2,7 @@ package detectors
 
 import (
 	"math/bits"
+	"slices"
 )
 
 const (
@@ -99,20 +100,18 @@ func (f *prefilter) admitExactly(a anchor, group int) {
 
 // groupsAt returns the groups of anchors that may start at an offset.
 func (f *prefilter) groupsAt(text []byte, at int) uint64 {
-	w := (*[windowSize]byte)(text[at:])
+	w := (*[windowSize]byte)(text[at : at+windowSize])
 	return f.exact[0][w[0]] & f.exact[1][w[1]] & f.exact[2][w[2]] & f.exact[3][w[3]]
 }
 
-// sift keeps the marks that pass the second stage. It decides without a branch, which marks this
-// irregular would mostly mispredict.
-func (f *prefilter) sift(offsets []uint16, text []byte) []uint16 {
-	kept := 0
-	for _, at := range offsets {
-		offsets[kept] = at
+// sift sets a bit for each of up to 64 marks that passes the second stage. It decides without
+// a branch, which marks this irregular would mostly mispredict.
+func (f *prefilter) sift(offsets []uint16, text []byte) (passed uint64) {
+	for _, at := range slices.Backward(offsets) {
 		groups := f.groupsAt(text, int(at))
-		kept += int((groups | -groups) >> 63)
+		passed = passed<<1 | (groups|-groups)>>63
 	}
-	return offsets[:kept]
+	return passed
 }
 
 // markPortable is [prefilter.mark] for any processor.

@@ -51,8 +51,12 @@ func (s *search) run(dst []Match, data []byte, cells []Span, depth int) []Match 
 func (s *search) block(text []byte, offset, words int) {
 	filter, m := &s.engine.filter, &s.marks
 	filter.mark(m, text, words)
-	for _, at := range filter.sift(m.anchors[:m.anchorCount], text) {
-		s.anchorsAt(offset+int(at), filter.groupsAt(text, int(at)))
+	for first := 0; first < m.anchorCount; first += 64 {
+		offsets := m.anchors[first:min(first+64, m.anchorCount)]
+		for passed := filter.sift(offsets, text); passed != 0; passed &= passed - 1 {
+			at := int(offsets[bits.TrailingZeros64(passed)])
+			s.anchorsAt(offset+at, filter.groupsAt(text, at))
+		}
 	}
 	for _, edge := range m.edges[:m.edgeCount] {
 		if at := offset + int(edge); s.openRun < 0 {

@@ -2,6 +2,7 @@ package scanner
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/memsweep/memsweep/internal/stores"
@@ -17,9 +18,15 @@ func (w *worker) scanRows(batch *sources.Batch) {
 	w.row = append(w.row[:0], make(stores.Record, len(s.view.Names))...)
 	_, paired := s.view.Pair()
 	everyRow := paired >= 0 || s.view.Encrypts()
+	labelled := slices.ContainsFunc(s.slots, func(s slot) bool { return s.label })
 	suspects := w.screened.Suspects
+	w.tally.rows += int64(len(batch.Cells) / len(s.slots))
 	for first := 0; first < len(batch.Cells); first += len(s.slots) {
 		cells := batch.Cells[first : first+len(s.slots)]
+		suspected := len(suspects) > 0 && suspects[0].Cell < first+len(cells)
+		if !everyRow && !labelled && !suspected && !anyPacked(batch.Data, cells) {
+			continue
+		}
 		if everyRow {
 			w.row.Fill(batch, cells, s.selection)
 			w.tally.encrypted += s.view.Encrypted(w.row)
@@ -57,8 +64,16 @@ func (w *worker) scanRows(batch *sources.Batch) {
 			w.failRecord(placeOf(batch, first), failed)
 			w.emit()
 		}
-		w.tally.rows++
 	}
+}
+
+func anyPacked(data []byte, cells []sources.Cell) bool {
+	for _, cell := range cells {
+		if unpack.Needed(cell.Kind, data[cell.Start:cell.End]) {
+			return true
+		}
+	}
+	return false
 }
 
 // pairLabel returns the name that the row gives its value if that announces a credential, else field.

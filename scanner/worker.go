@@ -51,10 +51,11 @@ func newWorker(r *run) *worker {
 
 func (w *worker) scan(s *stream, batch *sources.Batch) tally {
 	w.stream, w.view, w.tally, w.found = s, nil, tally{}, w.found[:0]
-	w.spans = w.spans[:0]
-	for _, cell := range batch.Cells {
-		w.spans = append(w.spans, detectors.Span{Start: int(cell.Start), End: int(cell.End)})
+	spans := slices.Grow(w.spans[:0], len(batch.Cells))[:len(batch.Cells)]
+	for i, cell := range batch.Cells {
+		spans[i] = detectors.Span{Start: int(cell.Start), End: int(cell.End)}
 	}
+	w.spans = spans
 	w.run.Inspector.Screen(&w.screened, batch.Data, w.spans)
 	switch {
 	case batch.Aside, s.table.Shape == sources.Text:

@@ -33,9 +33,14 @@ var (
 // Needed reports whether a cell must go to [Unpacker.Value], because its bytes may hide or distort
 // a secret. It is quick, and false for plain text and for most numeric vectors.
 func Needed(kind sources.CellKind, cell []byte) bool {
-	if len(cell) < minString || kind != sources.TextCell && kind != sources.BlobCell {
-		return false
-	}
+	// This much is inlined, and settles nearly all text.
+	return len(cell) >= minString && (kind == sources.BlobCell || opensPacked[cell[0]]) && isPacked(kind, cell)
+}
+
+// opensPacked has the first bytes of compressed data and of JSON in hex.
+var opensPacked = [256]bool{0x1f: true, 0x78: true, 0x28: true, 0x50: true, '7': true, '5': true}
+
+func isPacked(kind sources.CellKind, cell []byte) bool {
 	if compression(cell) != uncompressed || isHexJSON(cell) {
 		return true
 	}
