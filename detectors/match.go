@@ -22,6 +22,8 @@ type Match struct {
 	Secret Span
 	// Shown counts the leading bytes of Span that a sample may show.
 	Shown int
+	// Label is what a sample shows of a value whose key or column lies outside the text.
+	Label string
 	// Example marks a well-known documentation value, and TestMode a key for a provider's sandbox.
 	Example, TestMode bool
 	// Expires is the expiry that the credential itself states, in Unix seconds, or 0.
@@ -49,7 +51,7 @@ func (m *Match) Encoding() string {
 // Sample returns all that may be shown of a match in text: its public part and an ellipsis.
 func (m *Match) Sample(text []byte) string {
 	m, text = m.plain(text)
-	return string(text[m.Start:m.Start+m.Shown]) + "…"
+	return m.Label + string(text[m.Start:m.Start+m.Shown]) + "…"
 }
 
 // Value returns the secret itself, decoded. It is for keyed fingerprints and never for output.

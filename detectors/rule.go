@@ -69,7 +69,8 @@ type Probe struct {
 }
 
 // Check examines the candidate that starts at text[at]. It may look to either side, and appends
-// what it finds to dst; the engine fills in Rule and Tier.
+// what it finds to dst; the engine fills in Rule and Tier. A check that also serves rules listed
+// after its own sets Rule to one that has the right Name.
 //
 // The probe is offered no further candidate before resume. A check that reads an unbounded
 // stretch of text must return its end, which is what keeps the cost linear.

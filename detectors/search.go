@@ -136,7 +136,7 @@ func (s *search) offer(id, cell, at int) {
 		found = s.decodeRegions(found, first, p.rule, text)
 	} else {
 		for i := range found[first:] {
-			found[first+i].complete(p.rule)
+			s.engine.complete(&found[first+i], p.rule)
 		}
 	}
 	for i := range found[first:] {
@@ -145,7 +145,10 @@ func (s *search) offer(id, cell, at int) {
 	s.found = found
 }
 
-func (m *Match) complete(rule *Rule) {
+func (e *Engine) complete(m *Match, rule *Rule) {
+	for i := rule.order; m.Rule != nil && i < len(e.rules) && rule.Name != m.Rule.Name; i++ {
+		rule = &e.rules[i]
+	}
 	m.Rule, m.Tier = rule, rule.Tier
 	if m.Secret.Start == m.Secret.End {
 		m.Secret = m.Span

@@ -42,12 +42,19 @@ func (j jsonText) fingerprint(lead string, f *Fingerprint, r *Report) jsonText {
 	return j.raw(`"`)
 }
 
+var plainBytes = func() (plain [256]bool) {
+	for c := '#' + 1; c < 0x7f; c++ {
+		plain[c] = c != '\\'
+	}
+	return plain
+}()
+
 // quote escapes more than JSON demands, so that the output is inert on a terminal and in a CI
 // log, where "##[" starts a command.
 func (j jsonText) quote(lead, s string) jsonText {
 	j = append(j.raw(lead), '"')
 	plain := 0
-	for plain < len(s) && '#' < s[plain] && s[plain] < 0x7f && s[plain] != '\\' {
+	for plain < len(s) && plainBytes[s[plain]] {
 		plain++
 	}
 	if plain == len(s) || s[plain:] == "…" {

@@ -150,12 +150,12 @@ func withoutIndexes(field string) string {
 	return stable.String()
 }
 
+// appendLower folds ASCII letters without a branch, which random text would mispredict.
 func appendLower(dst, text []byte) []byte {
-	for _, c := range text {
-		if 'A' <= c && c <= 'Z' {
-			c += 'a' - 'A'
-		}
-		dst = append(dst, c)
+	start := len(dst)
+	dst = append(dst, text...)
+	for i, c := range text {
+		dst[start+i] |= byte((int(c-'A')-26)>>8) & ('a' - 'A')
 	}
 	return dst
 }

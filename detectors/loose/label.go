@@ -186,14 +186,14 @@ func labelOf(name []byte) label {
 			return l
 		}
 	}
-	if len(name) > 0 && endsInForeignPassword(name) {
-		return label{Span: detectors.Span{End: len(name)}, kind: password}
+	if size := foreignPasswordSuffix(name); size > 0 {
+		return label{Span: detectors.Span{Start: len(name) - size, End: len(name)}, kind: password}
 	}
 	return label{}
 }
 
 // Assigned judges the value of a key or column, once a reader has parted the two.
-// The match lies in the value, of which its sample shows nothing.
+// The match lies in the value.
 func Assigned(name, value []byte) (detectors.Match, bool) {
 	if len(value) < shortestPassword || len(value) > longestValue {
 		return detectors.Match{}, false
@@ -206,5 +206,10 @@ func Assigned(name, value []byte) (detectors.Match, bool) {
 	if l.kind == header {
 		span.Start = afterScheme(value, 0)
 	}
-	return leadAt(value, 0, 0, span), l.kind.admits(span.Of(value), quoted)
+	if !l.kind.admits(span.Of(value), quoted) {
+		return detectors.Match{}, false
+	}
+	m := leadAt(value, 0, 0, span)
+	m.Label = string(l.Of(name)) + "="
+	return m, true
 }

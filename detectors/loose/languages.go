@@ -88,10 +88,10 @@ func subjectAt(text []byte, at int) (*subject, detectors.Span) {
 	return nil, detectors.Span{}
 }
 
-// endsInForeignPassword reports whether a key's name ends in another language's word for password.
-func endsInForeignPassword(name []byte) bool {
+// foreignPasswordSuffix returns the size of another language's word for password that ends a key's name.
+func foreignPasswordSuffix(name []byte) int {
 	return lex.Suffix(name, len(name), "senha", "contraseña", "contrasena", "kennwort", "wachtwoord", "mot_de_passe", "mot de passe",
-		"motdepasse", "пароль", "Пароль", "パスワード", "暗証番号", "密码", "密碼", "口令", "비밀번호", "패스워드") > 0
+		"motdepasse", "пароль", "Пароль", "パスワード", "暗証番号", "密码", "密碼", "口令", "비밀번호", "패스워드")
 }
 
 // otherThings are the words after a subject that make the sentence about something else.

@@ -131,7 +131,7 @@ func TestLabelledFields(t *testing.T) {
 	for field, want := range map[string]bool{"password": true, "db_password": true, "apiKey": true, "access_token": true, "senha": true,
 		"content": false, "key": false, "password_hash": false, "max_tokens": false, "match_key": false} {
 		hits := hitsIn(t, in, field, fake.New(1).Expand("«A30»7"))
-		if in.IsLabel(field) != want || len(hits) == 1 != want || want && hits[0].Match.Sample(hits[0].Text) != "…" {
+		if in.IsLabel(field) != want || len(hits) == 1 != want || want && hits[0].Match.Sample(hits[0].Text) != field+"=…" {
 			t.Errorf("%s: %d hits", field, len(hits))
 		}
 	}

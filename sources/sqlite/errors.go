@@ -21,7 +21,6 @@ var (
 	errForeign    = errors.New("the file is encrypted or not SQLite; scan a decrypted copy, or pipe it to standard input as plain data")
 	errTruncated  = errors.New("the file is truncated, shorter than its header says; copy it again with sqlite3's .backup")
 	errCorrupt    = errors.New("the database is corrupt; scan a copy made with sqlite3's .recover")
-	errNoTables   = errors.New("the database has no tables; check that this is the store's real path, with its -wal file beside it")
 	errBusy       = errors.New("another program keeps the database locked or writes without a pause; let it finish, or scan a copy made with sqlite3's .backup")
 	errHiddenWAL  = errors.New("a program has the database open, but its -wal and -shm files are not beside this path; scan it where that program keeps it")
 	errReplaced   = errors.New("the file was replaced during the scan; scan again")

@@ -59,7 +59,7 @@ func TestBadFiles(t *testing.T) {
 		"part of the header":          {whole[:50], errTruncated},
 		"whole pages lost":            {whole[:len(whole)-8192], errTruncated},
 		"part of the last page":       {whole[:len(whole)-100], errTruncated},
-		"no tables":                   {noTables, errNoTables},
+		"no tables":                   {noTables, ErrNoTables},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), "store.db")

@@ -37,7 +37,7 @@ func (s *source) read(ctx context.Context, sink sources.Sink) error {
 		if listing == 0 {
 			sink.Expect(db.stamp.size + db.stamp.walSize)
 			if !slices.ContainsFunc(objects, func(o object) bool { return o.skip == "" }) {
-				return errNoTables
+				return ErrNoTables
 			}
 		}
 		objects = slices.DeleteFunc(objects, func(o object) bool { return seen[o.name] })

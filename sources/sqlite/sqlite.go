@@ -8,6 +8,7 @@
 package sqlite
 
 import (
+	"errors"
 	"time"
 
 	"github.com/memsweep/memsweep/sources"
@@ -15,6 +16,9 @@ import (
 
 // maxWait is how long another program may keep a database locked before the scan gives up.
 const maxWait = 5 * time.Second
+
+// ErrNoTables fails a database in which there is nothing to read.
+var ErrNoTables = errors.New("the database has no tables; check that this is the store's real path, with its -wal file beside it")
 
 type source struct {
 	path    string
