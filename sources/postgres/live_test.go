@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"sync"
 	"testing"
@@ -74,6 +75,18 @@ func TestRangesShareOneSnapshot(t *testing.T) {
 	}
 }
 
+func TestLargeValuesOnOnePageAreSharedOut(t *testing.T) {
+	t.Parallel()
+	db := database(t, `CREATE TABLE blobs (id int PRIMARY KEY, body text); ALTER TABLE blobs ALTER body SET STORAGE EXTERNAL;
+		INSERT INTO blobs SELECT i, repeat('x', 100000) FROM generate_series(10, 39) i; DELETE FROM blobs WHERE id = 10`)
+	got := &recorder{midway: func() { db.Await(t, "SELECT count(*) = 3"+scanBackends+" AND query LIKE '%ctid >=%'") }}
+	var want []string
+	for id := 11; id < 40; id++ {
+		want = append(want, fmt.Sprintf("%d|%s", id, strings.Repeat("x", 100000)))
+	}
+	got.read(t, db.URL()).wantRows(t, "blobs", want...)
+}
+
 func TestConstantUpdatesAndVacuumFull(t *testing.T) {
 	t.Parallel()
 	db := database(t, bigTable)
@@ -138,9 +151,9 @@ func TestHelperDoesNotQueueBehindDDL(t *testing.T) {
 	address, _ := parseAddress(db.URL())
 	helpers := newPool(address.config, 1)
 	defer helpers.close()
-	r := &ranges{job: &job{selectSQL: "SELECT FROM public.big"}, pages: 1, step: 1}
+	r := &ranges{job: &job{selectSQL: "SELECT FROM public.big"}, starts: []string{"(0,0)"}}
 	if err := r.help(t.Context(), t.Context(), helpers, snapshot[0]); err != nil || r.claimed.Load() != 0 {
-		t.Errorf("got %v after %d pages, want the helper to leave", err, r.claimed.Load())
+		t.Errorf("got %v after %d ranges, want the helper to leave", err, r.claimed.Load())
 	}
 	leader.settle()
 	wait()

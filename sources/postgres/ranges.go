@@ -12,21 +12,23 @@ import (
 	"github.com/memsweep/memsweep/sources"
 )
 
-// ranges shares the pages of a large table out among readers that see the same snapshot.
+// ranges shares the rows of a large table out among readers that see the same snapshot.
 type ranges struct {
 	*job
-	pages, step int64
-	claimed     atomic.Int64
-	workers     int
+	// starts holds the ctid at which each range begins. The last range is open-ended.
+	starts  []string
+	claimed atomic.Int64
+	workers int
 }
 
 // readRanges reads a table on the leader's connection and on any others that become free. The
 // leader can finish alone, and it keeps its lock until the last range ends.
 func (s *scan) readRanges(ctx context.Context, abort context.CancelCauseFunc, leader *conn, j *job, held lockedTable) error {
-	r := &ranges{
-		job: j, pages: held.pages, step: max(held.pages/(held.bytes/s.rangeBytes+1), 1),
-		workers: max(s.sink.Workers()/s.pool.size, 1),
+	starts, err := divide(leader, j, held.pages, held.bytes/s.rangeBytes+1)
+	if err != nil {
+		return err
 	}
+	r := &ranges{job: j, starts: starts, workers: max(s.sink.Workers()/s.pool.size, 1)}
 	snapshot, err := leader.queryRow("SELECT pg_export_snapshot()")
 	if err != nil {
 		return err
@@ -46,6 +48,24 @@ func (s *scan) readRanges(ctx context.Context, abort context.CancelCauseFunc, le
 	enough()
 	helpers.Wait()
 	return context.Cause(ctx)
+}
+
+// divide returns the starts of about that many ranges.
+func divide(c *conn, j *job, pages, parts int64) ([]string, error) {
+	starts := []string{"(0,0)"}
+	if step := pages / parts; step > 0 {
+		for page := step; page < pages; page += step {
+			starts = append(starts, fmt.Sprintf("(%d,0)", page))
+		}
+		return starts, nil
+	}
+	// Large values are stored apart, so one page can stand for gigabytes. Such a table is divided by rows.
+	rows, err := c.query(fmt.Sprintf(`SELECT min(ctid) FROM (SELECT ctid, ntile(%d) OVER (ORDER BY ctid) AS part %s) parts
+		WHERE part > 1 GROUP BY part ORDER BY part`, parts, j.from()))
+	for _, row := range rows {
+		starts = append(starts, row[0])
+	}
+	return starts, err
 }
 
 // help reads ranges if it can join the snapshot while it is wanted. Failing to join is no error.
@@ -94,14 +114,13 @@ func (r *ranges) read(ctx context.Context, c *conn, between func() error) error 
 
 // request claims the next range, if there is one, and asks for its rows.
 func (r *ranges) request(c *conn) bool {
-	end := r.claimed.Add(r.step)
-	start := end - r.step
-	if start >= r.pages {
+	next := int(r.claimed.Add(1))
+	if next > len(r.starts) {
 		return false
 	}
-	sql := fmt.Sprintf("%s WHERE ctid >= '(%d,0)'", r.selectSQL, start)
-	if end < r.pages { // The last range is open-ended.
-		sql += fmt.Sprintf(" AND ctid < '(%d,0)'", end)
+	sql := fmt.Sprintf("%s WHERE ctid >= '%s'", r.selectSQL, r.starts[next-1])
+	if next < len(r.starts) {
+		sql += fmt.Sprintf(" AND ctid < '%s'", r.starts[next])
 	}
 	c.queue(sql, r.formats)
 	c.flush()
