@@ -180,11 +180,23 @@ func tableLayout(head []byte, partial bool, extension string) (tabular.Layout, b
 		layout := tabular.Detect(head, partial)
 		return layout, len(layout.Names) > 1 || layout.Names[0] != ""
 	}
-	// Under another name the header must come first. This test spares most files the search.
+	// Under another name a header of identifiers must come first. This test spares most files the search.
 	header, _, _ := bytes.Cut(head[:min(len(head), 4096)], []byte{'\n'})
-	if !bytes.ContainsAny(header, ",;\t") {
+	if !isNameList(header) {
 		return tabular.Layout{}, false
 	}
 	layout := tabular.Detect(head, partial)
 	return layout, layout.Evident && layout.Body <= len(header)+1
+}
+
+// isNameList reports whether the line has a delimiter, and most of its cells are one word.
+func isNameList(line []byte) bool {
+	cells, phrases := 0, 0
+	for cell := range bytes.FieldsFuncSeq(line, func(r rune) bool { return r == ',' || r == ';' || r == '\t' }) {
+		cells++
+		if bytes.ContainsRune(bytes.TrimSpace(cell), ' ') {
+			phrases++
+		}
+	}
+	return bytes.ContainsAny(line, ",;\t") && phrases*2 < cells
 }
