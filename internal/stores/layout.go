@@ -82,16 +82,14 @@ func recognise(table string, file bool, columns []string) *layout {
 // Remedy tells how to remove a record from a table or file. It is empty for the memories of the
 // [Reference] store, which have tools for that.
 func Remedy(origin *report.Origin) string {
-	if origin.Store == "" {
-		return unknownRemedy
-	}
 	name := usualName(origin.Source.String(), origin.Table.String())
 	best := -1
 	for i := range layouts {
 		switch l := &layouts[i]; {
-		case l.store != origin.Store:
+		case l.store != origin.Store, l.store == "" && l.remedy == "":
 		case l.table != "" && sameName(l.table, name):
 			return l.remedy
+		case l.store == "":
 		// A partition's name starts with that of its table.
 		case best < 0, l.table != "" && strings.HasPrefix(name, l.table+"_"):
 			best = i

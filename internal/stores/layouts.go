@@ -6,6 +6,8 @@ const (
 	noTool   = "no tool changes this table; a database administrator must edit or delete the row"
 	byDesign = "this place is meant to hold credentials; restrict who can read it"
 
+	referenceEntity = "no tool renames or deletes an entity; delete the row as service_role"
+	memoryService   = "call its delete tool with this content_hash; the text stays until deleted rows are purged"
 	langGraphThread = "delete the thread that is the scope with the checkpointer's delete_thread"
 	chromaRecord    = "call delete or update with this id on the collection that is the scope"
 	mem0Memory      = "call delete or update with this id; either writes the old text to history.db"
@@ -30,12 +32,14 @@ var (
 	byThread      = []string{"thread_id"}
 	byProject     = []string{"project"}
 	invalidatedAt = []test{{value: "invalidated_at"}}
+	deletedAt     = []test{{value: "deleted_at"}}
 	isDeleted     = []test{{value: "is_deleted"}}
 	// LangGraph names the cipher after a plus sign, as in msgpack+aes.
 	withCipher     = test{"type", "*+*"}
 	mem0Scope      = []string{"payload.user_id", "payload.agent_id", "payload.run_id"}
 	mem0Lemmas     = []string{"payload.text_lemmatized"}
 	langChainScope = []string{"langchain_pg_collection.name", "collection_id"}
+	entityKeys     = []string{"normalized_name", "match_key"}
 	tsvectorColumn = []string{"fts"}
 )
 
@@ -45,14 +49,16 @@ var layouts = []layout{
 		id: byID, scope: byScope, kind: "kind", invalidated: invalidatedAt, derived: tsvectorColumn},
 
 	{store: "mcp-memory-service", table: "memories", has: []string{"content_hash", "content", "tags"},
-		id: []string{"content_hash"}, invalidated: []test{{value: "deleted_at"}},
-		remedy: "call its delete tool with this content_hash; the text stays until deleted rows are purged"},
+		id: []string{"content_hash"}, invalidated: deletedAt, remedy: memoryService},
+	{store: "mcp-memory-service", table: "memories", has: []string{"content_hash", "content", "deleted_at"},
+		id: []string{"content_hash"}, invalidated: deletedAt, remedy: memoryService},
 
 	{store: Reference, table: "memories", has: []string{"id", "content"},
 		id: byID, scope: byScope, kind: "kind", invalidated: invalidatedAt, derived: tsvectorColumn},
 	{store: Reference, table: "entities", has: []string{"id", "name", "scope"},
-		id: byID, scope: byScope, derived: []string{"normalized_name", "match_key"},
-		remedy: "no tool renames or deletes an entity; delete the row as service_role"},
+		id: byID, scope: byScope, derived: entityKeys, remedy: referenceEntity},
+	{store: Reference, table: "entities", has: []string{"id", "name", "normalized_name"},
+		id: byID, derived: entityKeys, remedy: referenceEntity},
 	{store: Reference, table: "memory_review_queue", has: []string{"id", "rationale"},
 		id: byID, history: true, remedy: noTool},
 	{store: Reference, table: "audit_log", has: []string{"id", "command", "payload"},
@@ -200,6 +206,8 @@ var layouts = []layout{
 
 	{store: "claude-code", anyName: true, filesOnly: true, has: []string{"type", "uuid", "parentUuid"},
 		id: []string{"uuid"}, scope: []string{"sessionId"}, history: true, remedy: claudeCodeLine},
+	{store: "claude-code", anyName: true, filesOnly: true, has: []string{"type", "uuid", "sessionId", "message"},
+		id: []string{"uuid"}, scope: []string{"sessionId"}, history: true, remedy: claudeCodeLine},
 	{store: "claude-code", anyName: true, filesOnly: true, has: []string{"display", "pastedContents"},
 		scope: []string{"sessionId"}, history: true, remedy: claudeCodeLine},
 	{store: "claude-code", anyName: true, filesOnly: true, has: []string{"type", "summary", "leafUuid"},
@@ -209,7 +217,10 @@ var layouts = []layout{
 	{store: Reference, anyName: true, filesOnly: true, has: []string{"id", "content", "scope"},
 		id: byID, scope: byScope, kind: "kind", derived: tsvectorColumn},
 
+	// These names say what a table is, but not whose.
 	{table: "memories", id: byID, scope: byScope, invalidated: invalidatedAt},
+	{table: "audit_log", id: byID, scope: byScope, history: true, remedy: noTool},
+	{table: "entities", id: byID, scope: byScope, remedy: noTool},
 	{anyName: true, filesOnly: true, has: []string{"id"}, id: byID, scope: byScope, invalidated: invalidatedAt},
 	// Many logs have these members, but a rollout has no id beside them.
 	{store: "codex", anyName: true, filesOnly: true, has: []string{"timestamp", "type", "payload"},
