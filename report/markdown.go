@@ -120,7 +120,7 @@ func (w *markdownWriter) entry(c credential) {
 	}
 	facts := append([]string{markdownCode(f.Detector.Name.masked), copies}, f.valueFacts(w.style.Now)...)
 	fmt.Fprintf(w.out, "%s. %s\n", strings.Join(facts, ", "), markdownAdvice(f))
-	header := []string{"Source", "Table", "Id", "Scope", "Field", "Line", "State", "Notes"}
+	header := []string{"Source", "Table", "Id", "Scope", "Field", "Line:column", "State", "Notes"}
 	markdownTable(w.out, header, c, markdownCopies, func(f *Finding) []string {
 		return []string{markdownCode(f.Origin.Source.masked), markdownCode(f.Origin.Table.masked), markdownCode(f.MemoryID.masked),
 			markdownCode(f.Scope.masked), markdownCode(f.Field.masked), fmt.Sprintf("%d:%d", f.Line, f.Column),

@@ -19,6 +19,7 @@ const (
 	terminalRows   = 50
 	terminalLines  = 200
 	terminalUnread = 20
+	terminalNames  = 10
 	terminalCell   = 80
 )
 
@@ -53,13 +54,15 @@ func writeTable(out *bufio.Writer, r *Report, style Style) {
 	}
 	writeFileLines(out, inFiles, style)
 	writeRows(out, inTables, style)
-	if inTables.shown != nil || inFiles.rest > 0 {
-		writeTotals(out, tallyDetectors(open))
-	} else if len(open) > 0 {
-		writeAdvice(out, tallyDetectors(open))
+	tallies := tallyDetectors(open)
+	if inTables.rest+inFiles.rest > 0 {
+		writeTotals(out, tallies)
+	}
+	if len(open) > 0 {
+		writeAdvice(out, tallies)
 	}
 	writeSkipped(out, r)
-	writeUnread(out, "Not read:", r.withStatus(Failed))
+	writeUnread(out, "Not read:", r.Failures())
 	writeConclusion(out, r, style)
 }
 
@@ -116,16 +119,17 @@ func writeRest(out io.Writer, rest int) {
 	fmt.Fprintln(out)
 }
 
+// writeTotals is for a summary that does not give every finding a line.
 func writeTotals(out io.Writer, tallies []*tally) {
 	var rows [][]string
 	for _, t := range tallies {
-		rows = append(rows, []string{t.first.Detector.Name.masked, t.first.class(), grouped(t.values), grouped(t.copies), t.first.advice()})
+		rows = append(rows, []string{t.first.Detector.Name.masked, t.first.class(), grouped(t.values), grouped(t.copies)})
 	}
-	writeGrid(out, []string{"DETECTOR", "TIER", "VALUES", "COPIES", "WHAT TO DO"}, rows)
+	writeGrid(out, []string{"DETECTOR", "TIER", "VALUES", "COPIES"}, rows)
 	fmt.Fprintln(out)
 }
 
-// writeAdvice stands in for the totals where every finding has its line above.
+// writeAdvice makes no table, since its lines are wider than most terminals.
 func writeAdvice(out io.Writer, tallies []*tally) {
 	fmt.Fprintln(out, "What to do:")
 	said := map[string]bool{}
@@ -138,25 +142,47 @@ func writeAdvice(out io.Writer, tallies []*tally) {
 	fmt.Fprintln(out)
 }
 
-// writeSkipped puts the rare reasons first, so that a thousand images hide no link that leads outside.
+// writeSkipped gives each reason one line, so that a thousand images hide no link that leads outside.
 func writeSkipped(out io.Writer, r *Report) {
-	skipped := slices.DeleteFunc(r.withStatus(Skipped), func(c *Coverage) bool { return c.OtherShard })
-	counts := map[Text]int{}
-	for _, c := range skipped {
-		counts[c.Reason]++
+	type cause struct{ database, reason Text }
+	var causes []cause
+	names := map[cause][]string{}
+	for _, c := range r.withStatus(Skipped) {
+		if c.OtherShard {
+			continue
+		}
+		key, name := cause{reason: c.Reason}, c.Source
+		if !c.Table.IsZero() {
+			key.database, name = c.Source, c.Table
+		}
+		if names[key] == nil {
+			causes = append(causes, key)
+		}
+		names[key] = append(names[key], name.masked)
 	}
-	slices.SortStableFunc(skipped, func(a, b *Coverage) int { return counts[a.Reason] - counts[b.Reason] })
-	writeUnread(out, "Skipped:", skipped)
+	slices.SortStableFunc(causes, func(a, b cause) int { return len(names[a]) - len(names[b]) })
+	var lines []string
+	for _, key := range causes {
+		list := strings.Join(first(names[key], terminalNames), ", ")
+		if rest := len(names[key]) - terminalNames; rest > 0 {
+			list += " and " + grouped(rest) + " more"
+		}
+		if !key.database.IsZero() {
+			list = "table " + list
+		}
+		lines = append(lines, joinSome(": ", key.database.masked, list, key.reason.masked))
+	}
+	writeUnread(out, "Skipped:", lines)
 }
 
-func writeUnread(out io.Writer, label string, entries []*Coverage) {
-	if len(entries) == 0 {
+func writeUnread(out io.Writer, label string, lines []string) {
+	if len(lines) == 0 {
 		return
 	}
-	for _, c := range first(entries, terminalUnread) {
-		fmt.Fprintln(out, label, printable.String(c.explain()))
+	for _, line := range first(lines, terminalUnread) {
+		fmt.Fprintln(out, label, printable.String(line))
 	}
-	writeRest(out, len(entries)-terminalUnread)
+	writeRest(out, len(lines)-terminalUnread)
 }
 
 func writeConclusion(out io.Writer, r *Report, style Style) {
@@ -165,7 +191,7 @@ func writeConclusion(out io.Writer, r *Report, style Style) {
 		fmt.Fprintln(out, line)
 	}
 	word, reason := r.verdict(s)
-	color := cmp.Or(map[string]string{verdictIncomplete: yellow, verdictFailed: red}[word], green)
+	color := cmp.Or(map[string]string{verdictIncomplete: yellow, verdictFound: yellow, verdictFailed: red}[word], green)
 	fmt.Fprintf(out, "%s: %s\n", style.paint(color, word), reason)
 }
 

@@ -17,6 +17,7 @@ import (
 const (
 	verdictIncomplete = "INCOMPLETE"
 	verdictFailed     = "FAILED"
+	verdictFound      = "FOUND"
 	verdictPassed     = "PASSED"
 	verdictClean      = "CLEAN"
 )
@@ -40,6 +41,9 @@ func (r *Report) verdict(s Summary) (word, reason string) {
 		return verdictFailed, s.hits() + "."
 	case s.Baselined == s.Hits:
 		return verdictPassed, "nothing new; the baseline accepts " + s.hits() + "."
+	case slices.ContainsFunc(r.Findings, func(f *Finding) bool { return f.Tier == detectors.WritePath && !f.Baselined }):
+		// A reviewer who is sent this must not read "passed" above live credentials.
+		return verdictFound, fmt.Sprintf("%s; with --fail-on %s, they do not fail the run.", s.hits(), r.threshold())
 	case r.Baseline != nil:
 		return verdictPassed, fmt.Sprintf("%s; nothing new reaches --fail-on %s.", s.hits(), r.threshold())
 	}

@@ -40,13 +40,16 @@ func (p *progress) stop() {
 func (p *progress) draw(terminal io.Writer) {
 	const unknown = -1
 	bar, spinner := newBar(terminal, 1), newBar(terminal, unknown)
-	shown := bar
+	shown, drawn := bar, false
 	ticker := time.NewTicker(redraw)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-p.stopped:
-			_ = shown.Clear()
+			if drawn {
+				// Unlike Clear, this also erases the ^C that the terminal has echoed.
+				_, _ = io.WriteString(terminal, "\r\x1b[K")
+			}
 			return
 		case <-ticker.C:
 		}
@@ -61,7 +64,7 @@ func (p *progress) draw(terminal io.Writer) {
 				bar.ChangeMax64(total)
 			}
 		}
-		_ = shown.Set64(done)
+		_, drawn = shown.Set64(done), true
 	}
 }
 
