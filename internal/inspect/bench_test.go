@@ -5,13 +5,15 @@ import (
 	"go/build"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/memsweep/memsweep/detectors"
+	"github.com/memsweep/memsweep/detectors/loose"
+	"github.com/memsweep/memsweep/detectors/strict"
 	"github.com/memsweep/memsweep/internal/fake"
-	"github.com/memsweep/memsweep/internal/inspect"
 )
 
 // goComments returns real prose: the comments of some of Go's own packages.
@@ -34,16 +36,26 @@ func goComments(t testing.TB) (prose []byte) {
 	return prose
 }
 
+// The two rule sets show what the providers' formats add to the core ones.
 func BenchmarkProse(b *testing.B) {
-	in, prose := scanning(b), goComments(b)
-	cells := []detectors.Span{}
+	prose := goComments(b)
+	var cells []detectors.Span
 	for at := 0; at+500 < len(prose); at += 500 {
 		cells = append(cells, detectors.Span{Start: at, End: at + 500})
 	}
-	b.SetBytes(int64(len(prose)))
-	var screening inspect.Screening
-	for b.Loop() {
-		in.Screen(&screening, prose, cells)
+	core := slices.DeleteFunc(strict.Rules(), func(r detectors.Rule) bool { return !strict.IsCore(r.Name) })
+	for i, formats := range [][]detectors.Rule{strict.Rules(), core} {
+		engine, err := detectors.New(append(formats, loose.Rules()...))
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.Run([]string{"all", "core"}[i], func(b *testing.B) {
+			b.SetBytes(int64(len(prose)))
+			var matches []detectors.Match
+			for b.Loop() {
+				matches = engine.FindEach(matches[:0], prose, cells)
+			}
+		})
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// URL holds the offsets of the parts of scheme://user:password@host.
+// URL holds the offsets at which the parts of a URL with a password start.
 type URL struct {
 	Scheme, User, Password, Host, End int
 }

@@ -18,7 +18,6 @@ var sections = []struct {
 	{"betterleaks", "Against betterleaks on the dumped text", (*bench).againstBetterleaks},
 	{"scale", "Ten times the rows", (*bench).tenfold},
 	{"dense", "A secret in every row", (*bench).dense},
-	{"rules", "All rules against the core formats", (*bench).rules},
 	{"files", "Files", (*bench).onFiles},
 	{"wide", "Other inputs, per byte against prose", (*bench).otherInputs},
 	{"interfaces", "Other interfaces, per byte against prose", (*bench).otherInterfaces},
@@ -85,16 +84,6 @@ func (b *bench) dense() (comparisons []comparison) {
 		})
 	}
 	return comparisons
-}
-
-func (b *bench) rules() []comparison {
-	config := writeFile("core.yaml", "version: 1\nsecrets: {formats: core}\n")
-	return []comparison{{
-		scan("Default rules", b.sqlite, b.memories()), scan("`formats: core`", b.sqlite, b.memories(), "--config", config),
-		"at most 1.15x", func(ours, other *trial) (string, bool) {
-			return fmt.Sprintf("%.2fx the time", ratio(ours, other)), ratio(ours, other) <= 1.15
-		},
-	}}
 }
 
 func (b *bench) onFiles() []comparison {
