@@ -24,7 +24,7 @@ const standInWords lex.Words = " your my the a an some this here goes insert ent
 
 // admits reports whether a value can be the credential that a label of this kind announces.
 func (k kind) admits(v []byte, how writing) bool {
-	if how == bare && lex.Word.All(v) && lex.Suffix(v, len(v), "key", "token", "secret", "password") > 0 && lex.Upper.Any(v[1:]) && len(v) < 32 {
+	if how == bare && lex.Suffix(v, len(v), "key", "token", "secret", "password", "auth") > 0 && (lex.Word | lex.Dot).All(v) && lex.Upper.Any(v) {
 		return false // A variable or type named for what it holds.
 	}
 	switch k {

@@ -59,7 +59,7 @@ func valueAfter(text []byte, from int, verbs lex.Words, admits func(value, link)
 		switch isLink := verbs.Has(text[at:end]) || linkBefore(text, end); {
 		case isLink && (words == 0 || how == stated) && end-at <= len("lautete"):
 			how = stated
-		case isLink:
+		case isLink && !lex.Is(text, end-3, ") ="): // That would be code.
 			how = linked
 		case lex.OneOf(text, at, "*(") && end == at+1, how >= linked && isAdverb(text[at:end]):
 		case how == adjacent && otherThings.Has(text[at:end]):
