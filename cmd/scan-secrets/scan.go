@@ -85,7 +85,7 @@ func (f *scanFlags) scan(ctx context.Context, p *cli.Process, args []string) err
 	if err != nil {
 		return err
 	}
-	return job.Run(ctx, named.paths, named.open(p)...)
+	return job.Run(ctx, named.allPaths(), named.open(p)...)
 }
 
 func (f *scanFlags) targets(p *cli.Process, args []string) (targets, error) {
@@ -103,7 +103,7 @@ func (f *scanFlags) targets(p *cli.Process, args []string) (targets, error) {
 		if len(found) == 0 && !f.Quiet {
 			p.Say("note: found no agent memory or history in " + home)
 		}
-		named.paths = append(named.paths, found...)
+		named.found = found
 	case len(args) > 0:
 	case p.Getenv("DATABASE_URL") != "":
 		named = databaseURL(p.Getenv("DATABASE_URL"))

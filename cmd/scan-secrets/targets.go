@@ -13,11 +13,16 @@ import (
 	"github.com/memsweep/memsweep/sources"
 	"github.com/memsweep/memsweep/sources/files"
 	"github.com/memsweep/memsweep/sources/postgres"
-	"github.com/memsweep/memsweep/sources/sqlite"
 )
 
 // targets are the SOURCE arguments by kind. An address may hold a password and is never printed.
-type targets struct{ paths, addresses []string }
+type targets struct {
+	paths, addresses []string
+	// found are the paths that --agents adds. Unlike those that were typed, they may be empty.
+	found []string
+}
+
+func (t targets) allPaths() []string { return slices.Concat(t.paths, t.found) }
 
 func sortTargets(args []string) targets {
 	var t targets
@@ -83,8 +88,8 @@ func (t targets) open(p *cli.Process) []sources.Source {
 	for _, address := range t.addresses {
 		all = append(all, postgres.New(address))
 	}
-	if len(t.paths) > 0 {
-		all = append(all, &files.Source{Paths: t.paths, Stdin: p.Stdin, OpenSQLite: sqlite.New})
+	if paths := t.allPaths(); len(paths) > 0 {
+		all = append(all, &files.Source{Paths: paths, Stores: t.paths, Stdin: p.Stdin, OpenSQLite: openSQLite})
 	}
 	return all
 }

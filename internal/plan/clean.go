@@ -76,7 +76,7 @@ func (c *cleaner) learn(hits []inspect.Hit) {
 	}
 }
 
-// repeatsUser recognises postgres://postgres:postgres@…, whose password is a word that the text needs.
+// repeatsUser recognises a URL whose password equals its user name, a word that the text needs.
 func repeatsUser(hit *inspect.Hit) bool {
 	m := &hit.Match
 	return m.Rule.Name == strict.URLCredentials && m.Encoding() == "" &&

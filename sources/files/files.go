@@ -35,9 +35,11 @@ type Source struct {
 	Paths []string
 	// Found are files that a search turned up, each once. They are treated like those of a folder.
 	Found []string
-	Stdin io.Reader
+	// Stores are those of Paths that must hold something: to be empty means a wrong path or a failed export.
+	Stores []string
+	Stdin  io.Reader
 	// OpenSQLite returns the reader of a database. Without it, databases count as binary files.
-	OpenSQLite func(path string) sources.Source
+	OpenSQLite func(path string, isStore bool) sources.Source
 }
 
 // entry is a file that is to be read.
@@ -46,6 +48,8 @@ type entry struct {
 	size int64
 	// named is set if the user asked for this very file.
 	named bool
+	// store is set if it is one of [Source.Stores].
+	store bool
 	// piped is set if it can be read only once, and a read may block.
 	piped bool
 }
@@ -59,7 +63,7 @@ type run struct {
 	spares     spares
 
 	mutex     sync.Mutex
-	databases []string
+	databases []entry
 }
 
 // Read implements [sources.Source].
@@ -79,8 +83,8 @@ func (s *Source) Read(ctx context.Context, sink sources.Sink) {
 		})
 	})
 	databases := make(map[string]bool, len(r.databases))
-	for _, path := range r.databases {
-		databases[path] = true
+	for _, file := range r.databases {
+		databases[file.path] = true
 	}
 	r.readAll(ctx, func(queue func(entry)) {
 		for _, file := range sidecars {
@@ -92,9 +96,9 @@ func (s *Source) Read(ctx context.Context, sink sources.Sink) {
 		}
 	})
 	// Databases come last: closing any descriptor of a file drops the locks that SQLite holds on it.
-	for _, path := range r.databases {
+	for _, file := range r.databases {
 		if ctx.Err() == nil {
-			s.OpenSQLite(path).Read(ctx, sink)
+			s.OpenSQLite(file.path, file.store).Read(ctx, sink)
 		}
 	}
 }
@@ -147,6 +151,9 @@ func (r *run) read(ctx context.Context, file entry, in *window) {
 	name := extension(file.path)
 	var unread error
 	switch head := in.bytes(); {
+	case len(head) == 0 && file.store && !isNoteExtension(name):
+		r.fail(file.path, errors.New("the file is empty; check the path, and that whatever wrote it succeeded"))
+		return
 	case isSQLite(head, name, file.named):
 		r.meetDatabase(file, content.compressed)
 		return
@@ -191,7 +198,7 @@ func (r *run) meetDatabase(file entry, compressed bool) {
 		r.sink.Expect(-file.size) // Its own reader announces it.
 		r.mutex.Lock()
 		defer r.mutex.Unlock()
-		r.databases = append(r.databases, file.path)
+		r.databases = append(r.databases, file)
 	}
 }
 

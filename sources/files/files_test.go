@@ -163,8 +163,9 @@ func TestSQLiteFiles(t *testing.T) {
 		write(t, path, content)
 	}
 	paths := []string{"d", "empty.db", "store.gz"}
-	checkStatuses(t, record(t.Context(), &Source{Paths: paths, OpenSQLite: func(path string) sources.Source { return database(path) }}), map[string]string{
-		"d/store": "skipped: opened", "d/encrypted.sqlite": "skipped: opened", "empty.db": "skipped: opened",
+	open := func(path string, _ bool) sources.Source { return database(path) }
+	checkStatuses(t, record(t.Context(), &Source{Paths: paths, Stores: paths, OpenSQLite: open}), map[string]string{
+		"d/store": "skipped: opened", "d/encrypted.sqlite": "skipped: opened", "empty.db": "failed: the file is empty",
 		"d/store-wal": "skipped: read as part", "d/store-shm": "skipped: read as part", "d/travel-journal": "read",
 		"d/Thumbs.db": "skipped: binary", "store.gz": "failed: a SQLite database cannot",
 	})

@@ -66,24 +66,28 @@ func extension(path string) string {
 	}
 }
 
-func isTextExtension(extension string) bool {
-	switch extension {
-	case ".md", ".mdc", ".txt", ".json", ".jsonc", ".jsonl", ".ndjson", ".csv", ".tsv", ".yaml", ".yml", ".toml", ".env":
-		return true
-	}
-	return false
+func isNoteExtension(extension string) bool {
+	return extension == ".md" || extension == ".mdc" || extension == ".txt"
 }
 
-// isSQLite also goes by the name, so that an emptied or encrypted store is not passed over.
+func isTextExtension(extension string) bool {
+	switch extension {
+	case ".json", ".jsonc", ".jsonl", ".ndjson", ".csv", ".tsv", ".yaml", ".yml", ".toml", ".env":
+		return true
+	}
+	return isNoteExtension(extension)
+}
+
+// isSQLite also goes by the name, so that an encrypted store is not passed over.
 func isSQLite(head []byte, extension string, named bool) bool {
 	if bytes.HasPrefix(head, []byte("SQLite format 3\x00")) {
 		return true
 	}
 	switch extension {
 	case ".sqlite", ".sqlite3", ".vscdb":
-		return isBinary(head) || named && len(head) == 0
+		return isBinary(head)
 	case ".db", ".db3":
-		return named && (isBinary(head) || len(head) == 0)
+		return named && isBinary(head)
 	}
 	return false
 }

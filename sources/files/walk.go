@@ -30,8 +30,12 @@ func (r *run) walk(ctx context.Context, visit func(entry)) {
 			roots = append(roots, root{path, resolved})
 		}
 	}
+	stores := map[string]bool{}
+	for _, path := range r.Stores {
+		stores[path] = true
+	}
 	for _, root := range roots {
-		w.named(ctx, root.path, root.real)
+		w.named(ctx, entry{path: root.path, named: true, store: stores[root.path]}, root.real)
 	}
 	for _, path := range r.Found {
 		w.met(path)
@@ -51,27 +55,30 @@ func RealPath(path string) string {
 	return path
 }
 
-func (w *walker) named(ctx context.Context, path, resolved string) {
-	if path == Stdin {
-		w.visit(entry{path: path, named: true, piped: true})
+func (w *walker) named(ctx context.Context, file entry, resolved string) {
+	if file.path == Stdin {
+		file.piped = true
+		w.visit(file)
 		return
 	}
-	info, err := os.Stat(path)
+	info, err := os.Stat(file.path)
 	// Cleaning gives a file one name in every report, unless ".." follows a link.
-	if clean := filepath.Clean(path); err == nil && clean != path && clean != Stdin && RealPath(clean) == resolved {
-		path = clean
+	if clean := filepath.Clean(file.path); err == nil && clean != file.path && clean != Stdin && RealPath(clean) == resolved {
+		file.path = clean
 	}
 	switch {
 	case err != nil:
-		w.fail(path, err)
+		w.fail(file.path, err)
 	case info.IsDir():
-		w.folder(ctx, path, resolved)
+		w.folder(ctx, file.path, resolved)
 	case info.Mode().IsRegular():
-		w.visit(entry{path: path, size: info.Size(), named: true})
+		file.size = info.Size()
+		w.visit(file)
 	case info.Mode()&fs.ModeNamedPipe != 0:
-		w.visit(entry{path: path, named: true, piped: true})
+		file.piped = true
+		w.visit(file)
 	default:
-		w.fail(path, errors.New("this is a device or a socket; name a file or a folder, or pipe the data to -"))
+		w.fail(file.path, errors.New("this is a device or a socket; name a file or a folder, or pipe the data to -"))
 	}
 }
 

@@ -150,7 +150,7 @@ func TestLargeValues(t *testing.T) {
 		t.Errorf("values around the buffer's size were changed: %s", got.text())
 	}
 	got.wantFailure(t, "huge", "128 MiB")
-	if rows := got.table(t, "huge").rows; !slices.Equal(rows, []string{"1||beside", "2|later|"}) {
+	if rows := got.table(t, "huge").rows; !slices.Equal(slices.Sorted(slices.Values(rows)), []string{"1||beside", "2|later|"}) {
 		t.Errorf("the rest of the table gave %.40q", rows)
 	}
 }
