@@ -13,16 +13,18 @@ func matchPasswordMention(dst []detectors.Match, text []byte, at int) ([]detecto
 	if s == nil || s.english && !isInSentence(text, word) {
 		return dst, at
 	}
+	// A comma lists parameters more often than it sets off a password.
+	listed := s.english && lex.Comma.At(text, word.End)
 	verbs := links
 	if s.english {
 		verbs = englishLinks
 	}
 	v := valueAfter(text, word.End, verbs, func(v value, how link) bool {
-		switch s.kind {
-		case shortPassword:
-			return how >= adjacent && looksChosen(v.Of(text)) && isAmidText(text, at) && isMentionedPassword(text, v, how)
-		case secret:
+		switch {
+		case listed, s.kind == secret:
 			return isMentionedPassword(text, v, distant)
+		case s.kind == shortPassword:
+			return how >= adjacent && looksChosen(v.Of(text)) && isAmidText(text, at) && isMentionedPassword(text, v, how)
 		}
 		return isMentionedPassword(text, v, how) || s.english && how == stated && isPlainPassword(text, v)
 	})
@@ -47,7 +49,7 @@ func isInSentence(text []byte, word detectors.Span) bool {
 
 // continuesSentence reports whether the punctuation after a word is that of prose or Markdown.
 func continuesSentence(text []byte, at int) bool {
-	return lex.OneOf(text, at, ":*`") || lex.Is(text, at, "'s ") || lex.Dot.At(text, at) && !lex.Graphic.At(text, at+1) ||
+	return lex.OneOf(text, at, ":*`") || lex.Prefix(text, at, "'s ", ", ") > 0 || lex.Dot.At(text, at) && !lex.Graphic.At(text, at+1) ||
 		lex.Is(text, at, `\t`) || lex.Is(text, at, `."`) || endsJSONString(text, at)
 }
 

@@ -56,7 +56,9 @@ func userEnd(text []byte, at int) (int, bool) {
 				return at, false
 			}
 			at += length + 1
-		case OneOf(text, at, "?#,=|()'"):
+		case c == ',' && Equals.At(text, Letter.SkipUpTo(text, at+1, 3)):
+			at++ // A directory's name for a user.
+		case OneOf(text, at, "?#,&|()'"):
 			return at, false
 		default:
 			// Scripts without spaces run straight on after a host, so only alphabets count here.
