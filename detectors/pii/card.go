@@ -40,7 +40,9 @@ func findCard(n number) detectors.Span {
 	for _, shape := range cardShapes {
 		groups := len(shape)
 		if n.shaped(shape) && n.joinedBy(groups, " -.") && isCard(&n, groups) {
-			return accept(n.text, n.span(groups), distinct, cardLabel)
+			if span := accept(n.text, n.span(groups), distinct, cardLabel); span.End > 0 {
+				return span
+			}
 		}
 	}
 	return detectors.Span{}

@@ -2,6 +2,7 @@ package pii
 
 import (
 	"bytes"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -29,12 +30,18 @@ func afterWide(text []byte, i int) (c byte, end int) {
 	return fold(r, size), i + size
 }
 
-// before folds the character that ends at text[i], and returns where it starts.
+// before folds the character that ends at text[i], and returns where it starts. A written-out \n,
+// \r or \t is the character that it stands for, so that JSON reads the same raw as decoded.
 func before(text []byte, i int) (c byte, start int) {
-	if i > 0 && text[i-1] < utf8.RuneSelf {
-		return text[i-1], i - 1
+	switch {
+	case i == 0 || text[i-1] >= utf8.RuneSelf:
+		return beforeWide(text, i)
+	case i > 1 && text[i-2] == '\\':
+		if at := strings.IndexByte("nrt", text[i-1]); at >= 0 {
+			return "\n\r\t"[at], i - 2
+		}
 	}
-	return beforeWide(text, i)
+	return text[i-1], i - 1
 }
 
 func beforeWide(text []byte, i int) (c byte, start int) {
@@ -85,12 +92,10 @@ func isAlnum(c byte) bool  { return isDigit(c) || isLetter(c) }
 const longestColour = 16
 
 // escapeLength measures the escape that text starts with, if it ends in a letter or a digit and
-// yet parts words: the \n of a logged string, the %3A of a URL, a terminal's colour.
+// yet parts words: the %3A of a URL, or a terminal's colour.
 func escapeLength(text []byte) int {
 	switch {
 	case len(text) < 2:
-	case text[0] == '\\' && (text[1] == 'n' || text[1] == 'r' || text[1] == 't'):
-		return 2
 	case text[0] == '%' && len(text) > 2 && '0' <= text[1] && text[1] <= '3' && isAlnum(text[2]):
 		return 3
 	case text[0] == '\x1b' && text[1] == '[':

@@ -10,9 +10,12 @@ import (
 // the heaviest. A letter is worth its distance from '0'.
 func endsInMod11(chars []byte, heaviest int) bool {
 	last := len(chars) - 1
-	sum := 0
-	for i, c := range chars[:last] {
-		sum += int(c-'0') * (2 + (last-1-i)%(heaviest-1))
+	sum, weight := 0, 2
+	for i := last - 1; i >= 0; i-- {
+		sum += int(chars[i]-'0') * weight
+		if weight++; weight > heaviest {
+			weight = 2
+		}
 	}
 	return int(chars[last]-'0') == (11-sum%11)%11%10
 }
@@ -37,7 +40,7 @@ func findMyNumber(n number) detectors.Span {
 // isInARN reports whether the number is the account of an AWS resource name, which has twelve digits too.
 func isInARN(n *number) bool {
 	lead := n.text[max(n.start-64, 0):n.start]
-	return bytes.HasSuffix(lead, []byte(":")) && bytes.Contains(lead[bytes.LastIndexByte(lead, ' ')+1:], []byte("arn:"))
+	return bytes.HasSuffix(lead, []byte(":")) && bytes.Contains(lead[bytes.LastIndexAny(lead, ` "`)+1:], []byte("arn:"))
 }
 
 // followsGroupOfFour reports whether the number is the tail of a longer one, such as a voucher's.
@@ -72,47 +75,48 @@ func findCPF(n number) detectors.Span {
 	return accept(n.text, n.span(groups), form, taxLabel)
 }
 
-// checkCNPJ reads backwards from the end of a run of digits, since only a CNPJ's last two places
-// are sure to be digits.
-func checkCNPJ(dst []detectors.Match, text []byte, at int) ([]detectors.Match, int) {
-	const separatorsBefore = "  .  .  /   - "
-	end := skipDigits(text, at)
-	// Most numbers are too short to end one, or have a space where its first characters would be.
-	if end > at && (end == len(text) || text[end] != "０"[0]) &&
-		(end < len(separatorsBefore) || end == at+1 && !followsDigit(text, at) || bytes.IndexByte(text[end-len(separatorsBefore):end], ' ') >= 0) {
-		return dst, end
+const cnpjLength = 14
+
+// findCNPJ reads backwards, since only a CNPJ's last two places are sure to be digits.
+func findCNPJ(text []byte, end int) detectors.Span {
+	// Most numbers have a space where its first characters would be.
+	if end < cnpjLength || bytes.IndexByte(text[end-cnpjLength:end], ' ') >= 0 {
+		return detectors.Span{}
 	}
-	for c, next := after(text, end); isDigit(c); c, next = after(text, end) {
-		end = next
+	chars, start, form := readCNPJ(text, end)
+	if start < 0 {
+		return detectors.Span{}
 	}
-	var chars [len(separatorsBefore)]byte
-	start, form, lowerCase := end, bare, false
-	for i := len(chars) - 1; i >= 0; i-- {
-		c, previous := before(text, start)
-		if !isAlnum(c) || i >= 12 && !isDigit(c) {
-			return dst, end
+	lowerCase := false
+	for i, c := range chars {
+		if c >= 'a' {
+			chars[i], lowerCase = c&^0x20, true
 		}
-		if isLetter(c) && !isUpper(c) {
-			c, lowerCase = c&^0x20, true
+	}
+	if !endsInMod11(chars[:13], 9) || !endsInMod11(chars[:], 9) || allEqual(chars[:]) ||
+		form == bare && (lowerCase || isTimestamp(chars[:])) && labelBefore(text, start) != taxLabel {
+		return detectors.Span{}
+	}
+	return accept(text, detectors.Span{Start: start, End: end}, form, taxLabel)
+}
+
+// readCNPJ returns the characters that end at an offset, and their start or -1.
+func readCNPJ(text []byte, end int) (chars [cnpjLength]byte, start int, form certainty) {
+	const separatorsBefore = "  .  .  /   - "
+	c, previous := before(text, end)
+	for i := len(chars) - 1; i >= 0; i-- {
+		if !isAlnum(c) || i >= 12 && !isDigit(c) {
+			return chars, -1, bare
 		}
 		chars[i], start = c, previous
 		if c, previous = before(text, start); c == separatorsBefore[i] && c != ' ' && (c != '.' || form == distinct) {
-			start = previous
 			if c == '/' {
 				form = distinct
 			}
+			c, previous = before(text, previous)
 		}
 	}
-	if !endsInMod11(chars[:13], 9) || !endsInMod11(chars[:], 9) || allEqual(chars[:]) {
-		return dst, end
-	}
-	if form == bare && (lowerCase || isTimestamp(chars[:])) && labelBefore(text, start) != taxLabel {
-		return dst, end
-	}
-	if span := accept(text, detectors.Span{Start: start, End: end}, form, taxLabel); span.End > 0 {
-		dst = append(dst, detectors.Match{Span: span})
-	}
-	return dst, end
+	return chars, start, form
 }
 
 func findPostal(n number) detectors.Span {

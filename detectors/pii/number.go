@@ -1,9 +1,6 @@
 package pii
 
 import (
-	"slices"
-	"unicode/utf8"
-
 	"github.com/memsweep/memsweep/detectors"
 )
 
@@ -25,68 +22,10 @@ type number struct {
 	buffer [maxDigits]byte
 }
 
-// digitProbe runs a check at the start of each run of digits, ASCII or full-width.
-func digitProbe(check detectors.Check) detectors.Probe {
-	return detectors.Probe{AtNumber: true, Anchors: []string{"０", "１", "２", "３", "４", "５", "６", "７", "８", "９"}, Check: check}
-}
-
-// numberProbe offers find each number that has at least so many digits and, if sizes are given, a
-// first group of one of them. find takes the number by value, which keeps it off the heap, and
-// returns an empty span for no match.
-func numberProbe(find func(number) detectors.Span, least int, firstSizes ...int) detectors.Probe {
-	var fits [maxDigits + 1]bool
-	for size := range fits {
-		fits[size] = firstSizes == nil || slices.Contains(firstSizes, size)
-	}
-	return digitProbe(func(dst []detectors.Match, text []byte, at int) ([]detectors.Match, int) {
-		if end := skipDigits(text, at); end > at && (end-at > maxDigits || !fits[end-at]) && (end == len(text) || text[end] != "０"[0]) {
-			return dst, end
-		}
-		if end, enough := measure(text, at, least); !enough {
-			return dst, end
-		}
-		if followsDigit(text, at) {
-			return dst, at
-		}
-		n := number{text: text, start: at}
-		if end := n.read(); n.count == 0 {
-			return dst, end
-		}
-		if span := find(n); span.End > 0 {
-			return append(dst, detectors.Match{Span: span}), span.End
-		}
-		return dst, n.ends[0]
-	})
-}
-
-func skipDigits(text []byte, at int) int {
-	for at < len(text) && isDigit(text[at]) {
-		at++
-	}
-	return at
-}
-
-// measure quickly rules out most numbers: those that plainly end with too few digits.
-func measure(text []byte, at, least int) (end int, enough bool) {
-	for gap := 0; at < len(text) && least > 0; at++ {
-		switch c := text[at]; {
-		case isDigit(c):
-			least, gap = least-1, 0
-		case c >= utf8.RuneSelf:
-			return at, mayFoldToASCII(text[at:])
-		case gap < 3 && (c == ' ' || c == '-' || c == '.' || c == '(' || c == ')' || c == '/'):
-			gap++
-		default:
-			return at, false
-		}
-	}
-	return at, least == 0
-}
-
-// read fills in the groups that fit, and returns where it stopped.
-func (n *number) read() (at int) {
+// read fills in the groups that fit.
+func (n *number) read() {
 	total, joint := 0, byte(0)
-	for at = n.start; n.count < maxGroups; n.count++ {
+	for at := n.start; n.count < maxGroups; n.count++ {
 		for c, end := after(n.text, at); isDigit(c); c, end = after(n.text, at) {
 			if total < maxDigits {
 				n.buffer[total] = c
@@ -102,7 +41,6 @@ func (n *number) read() (at int) {
 			break
 		}
 	}
-	return at
 }
 
 // readJoint reads a separator that a digit follows. Of its up to three characters it returns the

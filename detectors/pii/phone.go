@@ -91,7 +91,7 @@ func japaneseGroups(n *number) (groups int, form certainty) {
 	switch size := len(n.group(0)); {
 	case size == 11 && isMobile:
 		return 1, bare
-	case size == 10 && (!isMobile || isService) && amidJapanese(n.text, n.span(1)):
+	case size == 10 && (!isMobile || isService) && (amidJapanese(n.text, n.span(1)) || followsCall(n)):
 		return 1, bare
 	}
 	shapes := japaneseLandlines
@@ -111,6 +111,26 @@ func japaneseGroups(n *number) (groups int, form certainty) {
 		}
 	}
 	return 0, bare
+}
+
+// followsCall reports whether the words before a number ask for it to be called. Without that, ten
+// bare digits are as likely an ISBN or a padded id.
+func followsCall(n *number) bool {
+	const mostWords = 5
+	at := n.start
+	for range mostWords {
+		c, previous := before(n.text, at)
+		if c != ' ' {
+			return false
+		}
+		var buffer [16]byte
+		var word []byte
+		switch word, at = wordBefore(&buffer, n.text, previous); string(word) {
+		case "call", "called", "ring", "dial", "reach", "contact":
+			return true
+		}
+	}
+	return false
 }
 
 // brazilianShapes are those of a subscriber's number, which may set the leading 9 apart.

@@ -31,23 +31,25 @@ const Advice = "Delete the record unless there is a reason to keep this personal
 type detector struct {
 	name, title string
 	// kind names the detector's placeholders.
-	kind     string
-	optIn    bool
-	probe    detectors.Probe
+	kind  string
+	optIn bool
+	// A detector has either probes of its own or, if it finds a number, a share in [numberProbe].
+	probes   []detectors.Probe
+	number   *numberRule
 	examples []string
 }
 
 // table lists the stricter checks first, which decides between two matches of the same bytes.
 func table() []detector {
 	return []detector{
-		{name: Email, title: "E-mail address", kind: "EMAIL", probe: emailProbe(), examples: []string{"ann.lee@example.com"}},
-		{name: CreditCard, title: "Payment card number", kind: "CARD", probe: numberProbe(findCard, 12, 4, 8, 12, 13, 14, 15, 16, 17, 18, 19), examples: []string{"4111 1111 1111 1111"}},
-		{name: MyNumber, title: "Japanese Individual Number", kind: "MY_NUMBER", probe: numberProbe(findMyNumber, 12, 4, 12), examples: []string{"1234 5678 9018"}},
-		{name: CNPJ, title: "Brazilian CNPJ", kind: "CNPJ", probe: digitProbe(checkCNPJ), examples: []string{"12.ABC.345/01DE-35"}},
-		{name: CPF, title: "Brazilian CPF", kind: "CPF", probe: numberProbe(findCPF, 11, 3, 9, 11), examples: []string{"470.360.117-69"}},
-		{name: Phone, title: "Phone number", kind: "PHONE", probe: numberProbe(findPhone, 8), examples: []string{"090-1111-2222", "+44 20 7946 0318"}},
-		{name: Postal, title: "Japanese postal code", kind: "POSTAL", probe: numberProbe(findPostal, 7, 3, 7), examples: []string{"〒153-0387"}},
-		{name: IP, title: "IPv4 address", kind: "IP", optIn: true, probe: numberProbe(findIP, 4, 1, 2, 3), examples: []string{"192.0.2.17"}},
+		{name: Email, title: "E-mail address", kind: "EMAIL", probes: []detectors.Probe{emailProbe()}, examples: []string{"ann.lee@example.com"}},
+		{name: CreditCard, title: "Payment card number", kind: "CARD", number: fromStart(findCard, 12, 4, 8, 12, 13, 14, 15, 16, 17, 18, 19), examples: []string{"4111 1111 1111 1111"}},
+		{name: MyNumber, title: "Japanese Individual Number", kind: "MY_NUMBER", number: fromStart(findMyNumber, 12, 4, 12), examples: []string{"1234 5678 9018"}},
+		{name: CNPJ, title: "Brazilian CNPJ", kind: "CNPJ", number: &numberRule{fromEnd: findCNPJ}, examples: []string{"12.ABC.345/01DE-35"}},
+		{name: CPF, title: "Brazilian CPF", kind: "CPF", number: fromStart(findCPF, 11, 3, 9, 11), examples: []string{"470.360.117-69"}},
+		{name: Phone, title: "Phone number", kind: "PHONE", number: fromStart(findPhone, 8), examples: []string{"090-1111-2222", "+44 20 7946 0318"}},
+		{name: Postal, title: "Japanese postal code", kind: "POSTAL", number: fromStart(findPostal, 7, 3, 7), examples: []string{"〒153-0387"}},
+		{name: IP, title: "IPv4 address", kind: "IP", optIn: true, number: fromStart(findIP, 4, 1, 2, 3), examples: []string{"192.0.2.17"}},
 	}
 }
 
@@ -59,7 +61,8 @@ func Names() (names []string) {
 	return names
 }
 
-// Rules returns the named detectors or, given no name, all but [IP].
+// Rules returns the named detectors or, given no name, all but [IP]. They share a probe, so an
+// engine needs all of them, in their order.
 func Rules(names ...string) ([]detectors.Rule, error) {
 	known := Names()
 	for _, name := range names {
@@ -68,13 +71,25 @@ func Rules(names ...string) ([]detectors.Rule, error) {
 		}
 	}
 	var rules []detectors.Rule
+	var numbers []*numberRule
+	host := -1
 	for _, d := range table() {
-		if slices.Contains(names, d.name) || len(names) == 0 && !d.optIn {
-			rules = append(rules, detectors.Rule{
-				Name: d.name, Title: d.title, Tier: detectors.PII, Revoke: Advice,
-				Probes: []detectors.Probe{d.probe}, Examples: d.examples,
-			})
+		if !slices.Contains(names, d.name) && (len(names) > 0 || d.optIn) {
+			continue
 		}
+		if d.number != nil {
+			if host < 0 {
+				host = len(rules)
+			}
+			d.number.rule.Name = d.name
+			numbers = append(numbers, d.number)
+		}
+		rules = append(rules, detectors.Rule{
+			Name: d.name, Title: d.title, Tier: detectors.PII, Revoke: Advice, Probes: d.probes, Examples: d.examples, ReadsRawJSON: true,
+		})
+	}
+	if host >= 0 {
+		rules[host].Probes = []detectors.Probe{numberProbe(numbers)}
 	}
 	return rules, nil
 }
