@@ -1,19 +1,28 @@
 package redact
 
-// byteSet holds 1 for each of its members.
-type byteSet [256]uint8
+import "bytes"
 
-// skipTo returns the offset of the next member of the set, or the length of the text.
-func skipTo(set *byteSet, text []byte, at int) int {
-	for ; at+8 <= len(text); at += 8 {
-		if w := (*[8]byte)(text[at:]); set[w[0]]|set[w[1]]|set[w[2]]|set[w[3]]|set[w[4]]|set[w[5]]|set[w[6]]|set[w[7]] != 0 {
-			break
+// finder finds any of four bytes at the speed of [bytes.IndexByte], by remembering where each stands next.
+type finder struct {
+	text  []byte
+	marks [4]byte
+	next  [4]int
+}
+
+func newFinder(text []byte, marks string) finder {
+	return finder{text: text, marks: [4]byte([]byte(marks)), next: [4]int{-1, -1, -1, -1}}
+}
+
+// from returns the offset of the first mark from at on, or the length of the text. at must not fall.
+func (f *finder) from(at int) int {
+	for i := range f.next {
+		if f.next[i] < at {
+			if f.next[i] = at + bytes.IndexByte(f.text[at:], f.marks[i]); f.next[i] < at {
+				f.next[i] = len(f.text)
+			}
 		}
 	}
-	for at < len(text) && set[text[at]] == 0 {
-		at++
-	}
-	return at
+	return min(f.next[0], f.next[1], f.next[2], f.next[3])
 }
 
 func isWordByte(c byte) bool { return (c|0x20)-'a' < 26 || c-'0' < 10 }
@@ -25,4 +34,12 @@ func isOneOf(c byte, set string) bool {
 		}
 	}
 	return false
+}
+
+// trimEnd drops trailing spaces and control characters.
+func trimEnd(text []byte) []byte {
+	for len(text) > 0 && text[len(text)-1] <= ' ' {
+		text = text[:len(text)-1]
+	}
+	return text
 }

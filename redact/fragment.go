@@ -23,16 +23,14 @@ type fragmentScanner struct {
 	scratch []byte
 }
 
-// fragmentMarks can start a fragment.
-var fragmentMarks = byteSet{'"': 1, '\'': 1, '{': 1, '[': 1}
-
 // fragments cuts up l.text[start:end].
 func (p *parser) fragments(l *layer, start, end int) error {
 	var outermost [1]jsonwalk.Step
 	s := fragmentScanner{leafVisitor: leafVisitor{parser: p, layer: l}, text: l.text[:end], prose: start, path: outermost[:]}
+	openers := newFinder(s.text, `"'{[`)
 	for at := start; at < end; {
 		if len(s.path) == 1 && s.path[0].Index == 0 {
-			at = skipTo(&fragmentMarks, s.text, at)
+			at = openers.from(at)
 		}
 		if at < end {
 			at = s.step(at)

@@ -7,15 +7,15 @@ import (
 )
 
 // findHeader returns the table that a line heads, if any, with its reader at the first record.
-// A single column counts only where a block of text opens.
-func (p *parser) findHeader(text []byte, at int, line []byte, opensBlock bool) *table {
+// first is the offset in the line of its first delimiter, or its length.
+func (p *parser) findHeader(text []byte, at int, line []byte, first int) *table {
+	above := text[:at]
 	if bytes.HasPrefix(line, []byte(byteOrderMark)) {
-		at, line = at+len(byteOrderMark), line[len(byteOrderMark):]
+		at, line, first = at+len(byteOrderMark), line[len(byteOrderMark):], first-len(byteOrderMark)
 	}
-	first := skipTo(&delimiters, line, 0)
 	switch {
 	case first == len(line):
-		if opensBlock && isPlainName(line, firstNameWords) {
+		if hasFewWords(line, firstNameWords) && opensBlock(above) && isPlainName(line, firstNameWords) {
 			return p.readHeader(text, at, 0, 1)
 		}
 		return nil
@@ -33,7 +33,7 @@ func (p *parser) findHeader(text []byte, at int, line []byte, opensBlock bool) *
 			return nil
 		}
 	}
-	for _, delimiter := range []byte("\t|;,") {
+	for _, delimiter := range []byte(delimiters) {
 		if bytes.IndexByte(line[first:], delimiter) >= 0 {
 			if t := p.readHeader(text, at, delimiter, 2); t != nil {
 				return t
@@ -43,7 +43,23 @@ func (p *parser) findHeader(text []byte, at int, line []byte, opensBlock bool) *
 	return nil
 }
 
-var delimiters = byteSet{'\t': 1, '|': 1, ';': 1, ',': 1}
+// delimiters are in the order in which they are tried.
+const delimiters = "\t|;,"
+
+// opensBlock reports whether a text is blank or ends in a lead-in or a code fence. A single column
+// counts only there.
+func opensBlock(above []byte) bool {
+	above = trimEnd(above)
+	if len(above) == 0 {
+		return true
+	}
+	// Most lines are ruled out without a search for their start.
+	if tail := above[max(len(above)-longestColumnName, 0):]; tail[len(tail)-1] != ':' && bytes.IndexByte(tail, '`') < 0 && bytes.IndexByte(tail, '~') < 0 {
+		return false
+	}
+	line := above[bytes.LastIndexAny(above, "\r\n")+1:]
+	return line[len(line)-1] == ':' && line[0] > ' ' || isFence(bytes.TrimSpace(line))
+}
 
 // heading is what the cells of a line look like, if they are taken for the names of columns.
 type heading struct {
@@ -77,7 +93,7 @@ func (p *parser) readHeader(text []byte, at int, delimiter byte, leastNames int)
 	var room [16]tabular.Cell
 	reader := tabular.Reader{Data: text, Delimiter: delimiter, Offset: at}
 	cells, ok := reader.Next(room[:0])
-	if !ok {
+	if !ok || leastNames > 1 && len(cells) == 1 {
 		return nil
 	}
 	h, line := judgeHeading(text, cells, delimiter), bytes.TrimSpace(text[at:reader.Offset])
@@ -85,49 +101,68 @@ func (p *parser) readHeader(text []byte, at int, delimiter byte, leastNames int)
 	// Bars with no frame around them are as likely a union type or a grammar.
 	doubtful := h.odd+h.gaps > 0 || delimiter == '|' && !bytes.HasPrefix(line, []byte("|"))
 	isUnion := delimiter == '|' && doubtful && bytes.Contains(line, []byte(": "))
-	if h.names == 0 || h.names+h.odd < leastNames || doubtful && isCode(line) || isUnion || isStatement(line) {
+	if h.names == 0 || h.names+h.odd < leastNames || doubtful && isCode(line) || isUnion || isStatement(line) ||
+		isIndentedCode(text, at, reader.Offset, delimiter) {
 		return nil
 	}
-	var columns []field
+	t := table{reader: reader, header: line, spaced: h.spaced}
+	first, found := t.firstRecord(len(cells))
+	// Judging names is the dearest test, so it comes last.
+	if !found || !t.bearsOut(first, len(cells), doubtful) {
+		return nil
+	}
 	for i, cell := range cells {
 		if title := bytes.TrimSpace(text[cell.Start:cell.End]); isColumnName(title) {
 			if found := p.classify(title); found != (field{}) {
-				columns = append(append(columns, make([]field, i-len(columns))...), found)
+				if t.columns == nil {
+					t.columns = make([]field, len(cells))
+				}
+				t.columns[i] = found
 			}
 		}
 	}
-	if columns == nil {
+	if t.columns == nil || first.cells == 1 && len(cells) > 1 && (t.columns[0].kind == 0 || t.isRemark(first.line, 1)) {
 		return nil
 	}
-	columns = append(columns, make([]field, len(cells)-len(columns))...)
-	t := &table{reader: reader, header: line, columns: columns, spaced: h.spaced}
-	if !t.hasRecords(doubtful) {
-		return nil
-	}
-	return t
+	confirmed := t // Only this copy is on the heap.
+	return &confirmed
 }
 
-// hasRecords reports whether what follows the header bears it out.
-func (t *table) hasRecords(doubtful bool) bool {
+// record is the outline of one.
+type record struct {
+	line     []byte
+	cells    int
+	indented bool
+}
+
+// firstRecord returns what follows a header of so many cells, past blank lines and rules.
+func (t *table) firstRecord(width int) (record, bool) {
 	const mostBlank = 8
-	reader, width := t.reader, len(t.columns)
+	var room [16]tabular.Cell
+	reader := t.reader
 	for range mostBlank {
 		start := reader.Offset
-		cells, ok := reader.Next(nil)
+		cells, ok := reader.Next(room[:0])
 		line := bytes.TrimSpace(reader.Data[start:reader.Offset])
-		switch {
-		case !ok, len(line) == 0 && width == 1:
-			return false
-		case isRule(line), width > 1 && tabular.Width(cells) == 0:
-		case width == 1:
-			return reader.Data[start] > ' ' && !isCode(line)
-		case t.spaced:
-			return len(cells) == width && !isCode(line) && t.header[len(t.header)-1] != reader.Delimiter
-		case doubtful:
-			return len(cells) == width
-		default:
-			return len(cells) > 1 || t.columns[0].kind != 0 && !t.isRemark(line, 1) && !isCode(line)
+		if !ok || len(line) == 0 && width == 1 {
+			break
+		}
+		if !isRule(line) && (width == 1 || tabular.Width(cells) > 0) {
+			return record{line: line, cells: len(cells), indented: reader.Data[start] <= ' '}, true
 		}
 	}
-	return false
+	return record{}, false
+}
+
+// bearsOut reports whether a record can be the first under the header.
+func (t *table) bearsOut(first record, width int, doubtful bool) bool {
+	switch {
+	case width == 1:
+		return !first.indented && !isCode(first.line)
+	case t.spaced:
+		return first.cells == width && !isCode(first.line) && t.header[len(t.header)-1] != t.reader.Delimiter
+	case doubtful:
+		return first.cells == width
+	}
+	return first.cells > 1 || !isCode(first.line)
 }

@@ -61,7 +61,10 @@ func (v *leafVisitor) visit(leaf *jsonwalk.Leaf, asString role) {
 	switch leaf.Kind {
 	case jsonwalk.Key:
 		v.enter(leaf)
-		v.layer.add(v.offset+leaf.Start, leaf.Raw, leaf.Text, name, field{})
+		// Half the leaves are keys, and in most of them only a user's pattern could match.
+		if v.parser.hasPatterns || !isSchemaWord(leaf.Raw) {
+			v.layer.add(v.offset+leaf.Start, leaf.Raw, leaf.Text, name, field{})
+		}
 	case jsonwalk.String:
 		under := v.under(leaf)
 		v.layer.add(v.offset+leaf.Start, leaf.Raw, leaf.Text, asString|under.role, under.field)

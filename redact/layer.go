@@ -58,6 +58,7 @@ func (l *layer) value(p *piece) []byte {
 // parser cuts up the parts of one call.
 type parser struct {
 	classifier
+	hasPatterns         bool
 	leaves, fieldValues int
 }
 

@@ -9,10 +9,19 @@ import (
 // longestColumnName is in bytes.
 const longestColumnName = 96
 
-// isShortPhrase is the cheap test that rules out most prose as a column's name.
+// hasFewWords is the cheap test that rules out most prose as a column's name.
+func hasFewWords(text []byte, most int) bool {
+	if len(text) > longestColumnName {
+		return false
+	}
+	text = trimEnd(text)
+	return len(text) > 0 && bytes.Count(text, []byte(" ")) < most
+}
+
 func isShortPhrase(text []byte) bool {
-	const mostSpaces = 5
-	return len(text) <= longestColumnName && bytes.Count(bytes.TrimSpace(text), []byte(" ")) <= mostSpaces
+	const mostWords = 6
+	trimmed := bytes.TrimSpace(text)
+	return len(text) <= longestColumnName && (len(trimmed) == 0 || hasFewWords(trimmed, mostWords))
 }
 
 func isColumnName(text []byte) bool {
@@ -28,23 +37,12 @@ func isShortName(text []byte) bool {
 	return text[len(text)-1] == '.' && len(word) <= len("Tel.") && bytes.Count(text, []byte(" ")) < 4
 }
 
-var codeMarks = byteSet{'{': 1, '}': 1, '=': 1}
-
-func isCode(text []byte) bool {
-	return skipTo(&codeMarks, text, 0) < len(text) || bytes.Count(text, []byte("(")) != bytes.Count(text, []byte(")"))
-}
-
-// isStatement reports whether a line opens or ends as only source code does.
-func isStatement(line []byte) bool {
-	return bytes.HasPrefix(line, []byte("//")) || isOneOf(line[len(line)-1], `\{`) || isOneOf(line[len(line)-1], ";,") && bytes.IndexByte(line, '\t') >= 0
-}
-
 func isSentence(line []byte) bool {
 	last, _ := utf8.DecodeLastRune(line)
 	return last == '.' || last == ':' || last == '!' || last == '?' || last == '。' || last == '：'
 }
 
-var opensClause = wordSet("and or the your import from package return")
+var opensClause = wordSet("and or the your import from package return for var let const")
 
 // The first name of such a header is held to fewer words than the others, which rules out most prose at once.
 const firstNameWords, otherNameWords = 3, 5
@@ -52,10 +50,12 @@ const firstNameWords, otherNameWords = 3, 5
 // isPlainName is stricter than isColumnName, for the headers that a line of prose or of source
 // code could pass for: a few words that are not indented and do not go on from a sentence.
 func isPlainName(text []byte, mostWords int) bool {
-	if len(text) == 0 || text[0] == ' ' || len(text) > longestColumnName || bytes.Count(bytes.TrimSpace(text), []byte(" ")) >= mostWords {
+	if !hasFewWords(text, mostWords) || text[0] == ' ' {
 		return false
 	}
-	text = bytes.Trim(bytes.TrimRight(text, " \r"), `"`)
+	if text = bytes.Trim(bytes.TrimRight(text, " \r"), `"`); len(text) == 0 {
+		return false
+	}
 	first, _ := utf8.DecodeRune(text)
 	opening, _, _ := bytes.Cut(text, []byte(" "))
 	isMember := unicode.IsLower(first) && bytes.IndexByte(text[:len(text)-1], '.') >= 0 // As in "self.name".

@@ -61,8 +61,8 @@ func Defuse(data []byte) []byte {
 
 // maskAll also masks the values of a lender, if any, whose lock the caller holds.
 func (v *Vault) maskAll(parts []Part, lender *Vault) (Counts, error) {
-	with := parser{classifier: classifier{fields: &v.redactor.fields}}
-	without := parser{classifier: classifier{fields: &fields{}}}
+	with := parser{classifier: classifier{fields: &v.redactor.fields}, hasPatterns: v.redactor.hasPatterns}
+	without := parser{classifier: classifier{fields: &fields{}}, hasPatterns: v.redactor.hasPatterns}
 	layers := make([]layer, len(parts))
 	for i, part := range parts {
 		if len(part.Data) > MaxSize {

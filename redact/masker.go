@@ -20,6 +20,7 @@ type masker struct {
 	edits  []edit
 	// quotes are the spellings of a quotation mark that edits refer to. The first is none.
 	quotes  []string
+	cells   []detectors.Span
 	matches []detectors.Match
 	hits    []hit
 }
@@ -89,21 +90,10 @@ func (m *masker) index(id int32, value []byte, p *piece) {
 // mask appends the edits of a layer, in its own offsets. The layer spells a quotation mark as quote.
 func (m *masker) mask(l *layer, quote string) {
 	const batchSize = 512
-	var cells []detectors.Span
-	var flagged []int
+	outer := len(m.matches) // Those of the layers around this one are still in use.
 	for batch := range slices.Chunk(l.pieces, batchSize) {
-		// One pass over a batch tells which of its many short pieces the detectors need to see.
-		origin := int(batch[0].start)
-		if len(batch) > 1 && m.redactor.engine != nil {
-			cells = cells[:0]
-			for i := range batch {
-				if p := &batch[i]; p.kind == 0 && p.inner == 0 {
-					cells = append(cells, detectors.Span{Start: int(p.start) - origin, End: int(p.end) - origin})
-				}
-			}
-			flagged = m.redactor.engine.Screen(flagged[:0], l.text[origin:batch[len(batch)-1].end], cells)
-		}
-		cell, unvisited := 0, flagged
+		m.detect(l, batch)
+		cell, next := 0, outer
 		for i := 0; i < len(batch) && m.err == nil; i++ {
 			switch p := &batch[i]; {
 			case p.kind != 0:
@@ -112,14 +102,29 @@ func (m *masker) mask(l *layer, quote string) {
 			case p.inner != 0:
 				m.maskInner(l, p, quote)
 			default:
-				detect := len(batch) == 1 && m.redactor.engine != nil
-				if !detect && len(unvisited) > 0 && unvisited[0] == cell {
-					detect, unvisited = true, unvisited[1:]
+				first := next
+				for next < len(m.matches) && m.matches[next].Cell == cell {
+					next++
 				}
-				m.maskText(l.text[p.start:p.end], p, detect, quote)
+				m.maskText(l.text[p.start:p.end], p, m.matches[first:next], quote)
 				cell++
 			}
 		}
+		m.matches = m.matches[:outer]
+	}
+}
+
+// detect appends the matches in the plain pieces of a batch, which it searches in one pass.
+func (m *masker) detect(l *layer, batch []piece) {
+	origin := int(batch[0].start)
+	m.cells = m.cells[:0]
+	for i := range batch {
+		if p := &batch[i]; p.kind == 0 && p.inner == 0 {
+			m.cells = append(m.cells, detectors.Span{Start: int(p.start) - origin, End: int(p.end) - origin})
+		}
+	}
+	if len(m.cells) > 0 && m.redactor.engine != nil {
+		m.matches = m.redactor.engine.FindEach(m.matches, l.text[origin:origin+m.cells[len(m.cells)-1].End], m.cells)
 	}
 }
 

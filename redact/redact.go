@@ -43,9 +43,10 @@ type Redactor struct {
 	// engine is nil in the redactor of [Defuse].
 	engine *detectors.Engine
 	// kinds maps a rule's name to the kind of its placeholders.
-	kinds   map[string]string
-	builtIn []string
-	fields  fields
+	kinds       map[string]string
+	builtIn     []string
+	fields      fields
+	hasPatterns bool
 }
 
 // New checks a configuration.
@@ -54,7 +55,7 @@ func New(config Config) (*Redactor, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Redactor{kinds: pii.Kinds(), builtIn: pii.Names()}
+	r := &Redactor{kinds: pii.Kinds(), builtIn: pii.Names(), hasPatterns: len(config.Patterns) > 0}
 	if r.engine, err = detectors.New(rules); err != nil {
 		return nil, err
 	}

@@ -16,11 +16,9 @@ type hit struct {
 }
 
 // maskText masks what the detectors find in a piece, and the values that recur in it.
-func (m *masker) maskText(text []byte, p *piece, detect bool, quote string) {
+func (m *masker) maskText(text []byte, p *piece, matches []detectors.Match, quote string) {
 	m.hits = m.hits[:0]
-	if detect {
-		m.detect(text, p)
-	}
+	m.addMatches(text, p, matches)
 	detected := len(m.hits)
 	if !m.noKnown {
 		m.recall(m.Vault, text, p)
@@ -51,10 +49,9 @@ func (m *masker) maskText(text []byte, p *piece, detect bool, quote string) {
 	m.defuse(text[done:], int(p.start)+done)
 }
 
-func (m *masker) detect(text []byte, p *piece) {
-	m.matches = m.redactor.engine.Find(m.matches[:0], text)
-	for i := range m.matches {
-		found := &m.matches[i]
+func (m *masker) addMatches(text []byte, p *piece, matches []detectors.Match) {
+	for i := range matches {
+		found := &matches[i]
 		if p.reference && len(bytes.Trim(text, "0123456789")) == 0 && slices.Contains(m.redactor.builtIn, found.Rule.Name) {
 			continue
 		}
@@ -76,13 +73,22 @@ func (m *masker) recall(from *Vault, text []byte, p *piece) {
 		if id < 0 {
 			return
 		}
-		// A key in lower case is the schema's word, even if some "name" was the same.
-		isSchema := p.is(name) && len(bytes.Trim(text[start:end], "abcdefghijklmnopqrstuvwxyz_")) == 0
+		isSchema := p.is(name) && isSchemaWord(text[start:end])
 		if !isSchema && (!p.is(jsonNumber) || start == 0) {
 			m.addKnown(from, id, detectors.Span{Start: start, End: end})
 		}
 		at = start + 1 // Another value may start inside this one and end after it.
 	}
+}
+
+// isSchemaWord reports whether a key is in lower case. It then stays, even if some "name" was the same.
+func isSchemaWord(key []byte) bool {
+	for _, c := range key {
+		if c-'a' >= 26 && c != '_' {
+			return false
+		}
+	}
+	return true
 }
 
 func (m *masker) addKnown(from *Vault, id int32, span detectors.Span) {

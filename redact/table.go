@@ -25,23 +25,20 @@ func (p *parser) mixedText(l *layer) error {
 	if bytes.IndexByte(l.text, lineEnd) < 0 {
 		lineEnd = '\r'
 	}
-	done, opensBlock := 0, true
+	done, separators := 0, newFinder(l.text, delimiters)
 	for at := 0; at < len(l.text); {
 		length := bytes.IndexByte(l.text[at:], lineEnd)
 		if length < 0 {
 			break
 		}
 		line := l.text[at : at+length]
-		if t := p.findHeader(l.text, at, line, opensBlock); t != nil {
+		if t := p.findHeader(l.text, at, line, min(separators.from(at)-at, length)); t != nil {
 			if err := p.fragments(l, done, t.reader.Offset); err != nil {
 				return err
 			}
 			p.records(l, t)
 			at, done = t.reader.Offset, t.reader.Offset
 			continue
-		}
-		if line = bytes.TrimSpace(line); len(line) > 0 {
-			opensBlock = line[len(line)-1] == ':' && l.text[at] > ' ' || isFence(line)
 		}
 		at += length + 1
 	}

@@ -3,8 +3,6 @@ package redact
 import (
 	"encoding/binary"
 	"math/bits"
-	"unicode"
-	"unicode/utf8"
 )
 
 const (
@@ -21,7 +19,10 @@ const (
 // grow with their number. It maps the first bytes of a word to the lengths of the values that may
 // start so, which leaves the vault's own table very few candidates to confirm.
 type wordIndex struct {
-	pairs *[1 << 16]uint8
+	// Most words are ruled out by two sets of bits that stay in the cache: pairs has one for each
+	// short stem, and stems one for the hash of each long stem.
+	pairs *[1 << 16 / 64]uint64
+	stems []uint64
 	slots []uint64
 	used  int
 	// hasShort says that some value is shorter than longStem.
@@ -38,9 +39,9 @@ func (w *wordIndex) add(value string, entries []entry) {
 }
 
 func (w *wordIndex) rebuild(entries []entry, slots int) {
-	*w = wordIndex{pairs: new([1 << 16]uint8), slots: make([]uint64, slots)}
+	*w = wordIndex{pairs: new([1 << 16 / 64]uint64), stems: make([]uint64, max(slots/8, 1024)), slots: make([]uint64, slots)}
 	for _, escape := range [...]string{`\n`, `\r`, `\t`} {
-		w.pairs[binary.LittleEndian.Uint16([]byte(escape))] = opensAnywhere
+		w.addStem(headAt([]byte(escape), 0), shortStem)
 	}
 	for i := range entries {
 		if entries[i].recurs {
@@ -63,74 +64,73 @@ func (w *wordIndex) insert(value string) {
 	if len(value) > lengthBits {
 		*slot |= hasLong
 	}
-	pair := &w.pairs[binary.LittleEndian.Uint16(head[:])]
-	if *pair = opensAnywhere; isWordByte(value[0]) {
-		*pair = opensWord
+	w.addStem(binary.LittleEndian.Uint64(head[:]), stem)
+}
+
+func (w *wordIndex) addStem(head uint64, stem int) {
+	set, bit := w.stems, stemHash(head, stem)
+	if stem == shortStem {
+		set, bit = w.pairs[:], uint64(uint16(head))
 	}
+	set[bit/64&uint64(len(set)-1)] |= 1 << (bit % 64)
+}
+
+// stemHash hashes the first bytes of head into 32 bits.
+func stemHash(head uint64, stem int) uint64 {
+	return head & (1<<(8*stem) - 1) * 0x9e3779b97f4a7c15 >> 32
 }
 
 func (w *wordIndex) slot(head uint64, stem int) *uint64 {
-	hash := head << (64 - 8*stem) >> (64 - 8*stem) * 0x9e3779b97f4a7c15
-	return &w.slots[hash>>bits.LeadingZeros64(uint64(len(w.slots)-1))]
+	return &w.slots[stemHash(head, stem)*uint64(len(w.slots))>>32]
 }
 
 // next returns the first and longest value in text from an offset on, or an id of -1.
 func (w *wordIndex) next(text []byte, at int, values *valueTable) (start, end int, id int32) {
-	for ; w.used > 0; at++ {
-		if at = w.skip(text, at); at+1 >= len(text) {
-			break
+	var padded [blockSize + 8]byte
+	for ; w.used > 0 && at+1 < len(text); at += blockSize {
+		block := &padded
+		if len(text)-at >= len(padded) {
+			block = (*[len(padded)]byte)(text[at:])
+		} else {
+			copy(padded[:], text[at:]) // What is left of an earlier block costs at most a false candidate.
 		}
-		if text[at] == '\\' && isOneOf(text[at+1], "nrt") && at+2 < len(text) {
-			at += 2 // The n of a logged "\n" is no part of the word after it.
-		} else if !isBoundary(text, at) {
-			continue
-		}
-		head := headAt(text, at)
-		lengths := *w.slot(head, longStem)
-		if w.hasShort {
-			lengths |= *w.slot(head, shortStem) & (1<<(longStem-1) - 1)
-		}
-		if lengths != 0 {
-			if end, id = longestAt(text, at, lengths, values); id >= 0 {
-				return at, end, id
+		for starts := w.sift(block, wordStarts(block, min(len(text)-at-1, blockSize))); starts != 0; starts &= starts - 1 {
+			start = at + bits.TrailingZeros64(starts)
+			if text[start] == '\\' && isOneOf(text[start+1], "nrt") && start+2 < len(text) {
+				start += 2 // The n of a logged "\n" is no part of the word after it.
+			} else if !isBoundary(text, start) {
+				continue
+			}
+			if end, id = longestAt(text, start, w.lengths(headAt(text, start)), values); id >= 0 {
+				return start, end, id
 			}
 		}
 	}
 	return 0, 0, -1
 }
 
-// skip passes over the places whose two bytes open no value, or that lie inside a word. It decides
-// for eight at a time without branches, which at every word would mostly be mispredicted.
-func (w *wordIndex) skip(text []byte, at int) int {
-	pairs, after := w.pairs, &opensAfter
-	if at == 0 && len(text) > 1 && pairs[binary.LittleEndian.Uint16(text)] != 0 {
-		return 0
-	}
-	for at = max(at, 1); at+9 <= len(text); at += 8 {
-		t := (*[10]byte)(text[at-1:])
-		opens := func(i int) uint8 { return after[t[i]] & pairs[binary.LittleEndian.Uint16(t[i+1:])] }
-		if opens(0)|opens(1)|opens(2)|opens(3)|opens(4)|opens(5)|opens(6)|opens(7) != 0 {
-			break
+// sift keeps the starts in a block whose first bytes may be the stem of a value.
+func (w *wordIndex) sift(block *[blockSize + 8]byte, starts uint64) (kept uint64) {
+	pairs, stems, mask := w.pairs, w.stems, uint64(len(w.stems)-1)
+	for ; starts != 0; starts &= starts - 1 {
+		at := bits.TrailingZeros64(starts) & (blockSize - 1)
+		head := binary.LittleEndian.Uint64(block[at:])
+		long, short := stemHash(head, longStem), uint16(head)
+		if stems[long/64&mask]&(1<<(long%64)) != 0 || pairs[short/64]&(1<<(short%64)) != 0 {
+			kept |= starts & -starts
 		}
 	}
-	for at+1 < len(text) && after[text[at-1]]&pairs[binary.LittleEndian.Uint16(text[at:])] == 0 {
-		at++
-	}
-	return at
+	return kept
 }
 
-// A pair of bytes opens a value either only at the start of a word, or anywhere.
-const opensWord, opensAnywhere = 1, 2
-
-// opensAfter says which of the two may follow a byte.
-var opensAfter = func() (table [256]uint8) {
-	for c := range table {
-		if table[c] = opensAnywhere; !isWordByte(byte(c)) {
-			table[c] |= opensWord
-		}
+// lengths returns those of the values that may start with head.
+func (w *wordIndex) lengths(head uint64) uint64 {
+	lengths := *w.slot(head, longStem)
+	if w.hasShort {
+		lengths |= *w.slot(head, shortStem) & (1<<(longStem-1) - 1)
 	}
-	return table
-}()
+	return lengths
+}
 
 func headAt(text []byte, at int) uint64 {
 	if at+8 <= len(text) {
@@ -156,41 +156,4 @@ func longestAt(text []byte, start int, lengths uint64, values *valueTable) (end 
 		}
 	}
 	return 0, -1
-}
-
-func isBoundary(text []byte, at int) bool {
-	if at == 0 || at == len(text) {
-		return true
-	}
-	if text[at]|text[at-1] < utf8.RuneSelf {
-		return !isWordByte(text[at]) || !isWordByte(text[at-1])
-	}
-	previous, _ := utf8.DecodeLastRune(text[:at])
-	own, _ := utf8.DecodeRune(text[at:])
-	return utf8.RuneStart(text[at]) && (classOf(own) == alone || classOf(previous) != classOf(own))
-}
-
-// runeClass says which characters join into one word.
-type runeClass uint8
-
-const (
-	// alone is for punctuation, and for the scripts that put no space between words.
-	alone runeClass = iota
-	alphabetic
-	katakana
-)
-
-func classOf(r rune) runeClass {
-	switch {
-	case r < utf8.RuneSelf:
-		if isWordByte(byte(r)) {
-			return alphabetic
-		}
-	case 'ァ' <= r && r <= 'ヺ', r == 'ー', 'ｦ' <= r && r <= 'ﾟ':
-		return katakana
-	case r >= '\u0e00' && (r < 'Ḁ' || r > 'ῼ'):
-	case unicode.IsLetter(r) || unicode.IsMark(r):
-		return alphabetic
-	}
-	return alone
 }
