@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/memsweep/memsweep/detectors"
+	"github.com/memsweep/memsweep/internal/inspect"
 	"github.com/memsweep/memsweep/internal/jsonwalk"
 )
 
@@ -18,30 +20,44 @@ const markerOpen, markerClose = "[[SECRET:", "]]"
 // such as [[SECRET:GITHUB_TOKEN]], and counts them by detector. No other byte changes, and valid
 // JSON stays valid. A clean value is returned as it is; after an error, pass nothing on.
 func (g *Guard) Conceal(value []byte) (out []byte, found map[string]int, err error) {
-	hits, err := g.inspector.Value(nil, "", value)
+	hits, err := g.thorough().Value(nil, "", value)
 	if err != nil {
 		return nil, nil, uncheckedError("", err)
 	}
-	var numbers []detectors.Span
+	hits = slices.DeleteFunc(hits, func(hit inspect.Hit) bool { return !g.blocks(&hit) })
+	if len(hits) == 0 {
+		return value, nil, nil
+	}
+	out, found = make([]byte, 0, len(value)), map[string]int{}
 	copied := 0
+	replace := func(span detectors.Span, text string) {
+		out = append(append(out, value[copied:max(copied, span.Start)]...), text...)
+		copied = span.End
+	}
+	numbers := sync.OnceValue(func() []detectors.Span { return numberSpans(value) })
 	for i := range hits {
 		hit := &hits[i]
-		if !g.blocks(hit) || hit.Secret.End <= copied {
+		if hit.Secret.End <= copied {
 			continue
 		}
-		if found == nil {
-			found, numbers = map[string]int{}, numberSpans(value)
+		detector := hit.Match.Rule.Name
+		found[detector]++
+		secret, text := hit.Secret, marker(detector)
+		if len(bytes.TrimLeft(hit.Text, "0123456789+-.eE")) == 0 {
+			if at, inNumber := slices.BinarySearchFunc(numbers(), secret, compareSpans); inNumber {
+				secret, text = numbers()[at], `"`+text+`"`
+			}
 		}
-		found[hit.Match.Rule.Name]++
-		secret, text := hit.Secret, marker(hit.Match.Rule.Name)
-		if at, inNumber := slices.BinarySearchFunc(numbers, secret, compareSpans); inNumber {
-			secret, text = numbers[at], `"`+text+`"`
+		replace(secret, text)
+		if detector == PEMPrivateKey && !bytes.Contains(secret.Of(value), []byte("-----END")) {
+			next := len(value)
+			if i+1 < len(hits) {
+				next = max(copied, hits[i+1].Secret.Start)
+			}
+			for _, line := range g.strayKeyLines(value, copied, next) {
+				replace(line, text)
+			}
 		}
-		out = append(append(out, value[copied:max(copied, secret.Start)]...), text...)
-		copied = secret.End
-	}
-	if found == nil {
-		return value, nil, nil
 	}
 	return append(out, value[copied:]...), found, nil
 }

@@ -13,25 +13,38 @@
 package guard
 
 import (
+	"bytes"
+	"regexp"
+	"slices"
 	"strconv"
+	"sync"
 	"unsafe"
 
 	"github.com/memsweep/memsweep/detectors"
 	"github.com/memsweep/memsweep/internal/inspect"
+	"github.com/memsweep/memsweep/internal/jsonwalk"
 )
 
 // Guard is immutable and safe for concurrent use.
 type Guard struct {
 	inspector *inspect.Inspector
+	// thorough also finds markers, and decodes JSON even if its raw bytes hold no candidate.
+	thorough func() *inspect.Inspector
+	keyPiece func() *regexp.Regexp
 }
 
 // New builds a guard. The zero settings are the default: every known format.
 func New(settings detectors.Settings) (*Guard, error) {
-	inspector, err := inspect.New(settings, inspect.Scope{Extra: []detectors.Rule{markerRule()}})
+	inspector, err := inspect.New(settings, inspect.Scope{})
 	if err != nil {
 		return nil, err
 	}
-	return &Guard{inspector: inspector}, nil
+	settings.Patterns, settings.Allow = slices.Clone(settings.Patterns), slices.Clone(settings.Allow) // They are read again later.
+	thorough := sync.OnceValue(func() *inspect.Inspector {
+		withMarkers, _ := inspect.New(settings, inspect.Scope{Extra: []detectors.Rule{markerRule()}}) // The settings have passed.
+		return withMarkers
+	})
+	return &Guard{inspector: inspector, thorough: thorough, keyPiece: sync.OnceValue(keyPiece)}, nil
 }
 
 // Write is the text of one memory on its way to the store.
@@ -94,7 +107,11 @@ func (g *Guard) check(field string, value []byte, refuseMarkers bool) error {
 	if len(value) == 0 {
 		return nil
 	}
-	hits, err := g.inspector.Value(nil, field, value)
+	inspector := g.inspector
+	if refuseMarkers || mayPassALimit(value) {
+		inspector = g.thorough()
+	}
+	hits, err := inspector.Value(nil, field, value)
 	for i := range hits {
 		switch hit := &hits[i]; {
 		case g.blocks(hit):
@@ -107,6 +124,13 @@ func (g *Guard) check(field string, value []byte, refuseMarkers bool) error {
 		return uncheckedError(g.fieldName(field), err)
 	}
 	return nil
+}
+
+// mayPassALimit is false for JSON that has too few brackets to be nested too deeply, and too few
+// bytes to be wrapped in strings too often, which doubles its backslashes each time.
+func mayPassALimit(value []byte) bool {
+	return jsonwalk.Looks(value) &&
+		(len(value) >= 1<<inspect.MaxEmbedding || bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) > jsonwalk.MaxDepth)
 }
 
 func (g *Guard) blocks(hit *inspect.Hit) bool {

@@ -3,6 +3,8 @@ package guard_test
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -123,6 +125,32 @@ func TestConcealChangesOnlyTheSecret(t *testing.T) {
 	} {
 		if out, _, err := g.Conceal([]byte(fake.New(1).Expand(template))); err != nil || string(out) != want {
 			t.Errorf("got %s, %v", out, err)
+		}
+	}
+}
+
+func TestAKeyIsConcealedHoweverItsLinesAreListed(t *testing.T) {
+	g, secrets := newGuard(t, detectors.Settings{}), fake.New(1)
+	body := []string{secrets.Expand("MII«A30»/«A30»"), secrets.Expand("«A31»+«A32»"), secrets.Expand("Q«A9»==")}
+	lines := slices.Concat([]string{secrets.Expand("-----BEGIN «KEY»-----")}, body, []string{secrets.Expand("-----END «KEY»-----"), "Kept"})
+	each := func(format, separator string) string {
+		var all []string
+		for i, line := range lines {
+			all = append(all, fmt.Sprintf(format, 1000+i, line))
+		}
+		return strings.Join(all, separator)
+	}
+	rows := "[" + each(`{"lineNumber":%d,"last":true,"text":%q}`, ",") + "]"
+	for _, doc := range []string{
+		"[" + each("%[2]q", ", ") + "]", rows, quote(rows),
+		strings.NewReplacer("/", `\/`, "+", `\u002B`).Replace(rows),
+		quote(each("Keys/id_rsa:%d:%s", "\n")), quote(each("%6d\t%s", "\n")),
+	} {
+		out, _, err := g.Conceal([]byte(doc))
+		shows := func(line string) bool { return strings.Contains(string(out), line[:min(len(line), 20)]) }
+		if err != nil || !json.Valid(out) || slices.ContainsFunc(body, shows) || !shows("Kept") ||
+			strings.Count(string(out), "lineNumber") != strings.Count(doc, "lineNumber") {
+			t.Errorf("%s\nbecame %s, %v", doc, out, err)
 		}
 	}
 }
