@@ -7,14 +7,13 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/memsweep/memsweep/guard"
 	"github.com/memsweep/memsweep/internal/cli"
+	"github.com/memsweep/memsweep/internal/gateway/wire"
 )
 
 const longestRecord = 64 << 20
@@ -54,15 +53,20 @@ func checkRecords(g *guard.Guard, stdin io.Reader, stdout io.Writer) error {
 	var record []byte
 	for number, atEnd := 1, false; !atEnd; number++ {
 		var err error
-		record, err = readLine(lines, record[:0])
-		if atEnd = errors.Is(err, io.EOF); err != nil && !atEnd {
+		record, err = wire.ReadLine(record, lines, longestRecord)
+		_, tooLong := errors.AsType[*wire.BadMessage](err)
+		switch atEnd = errors.Is(err, io.EOF); {
+		case tooLong:
+			err = unreadable(number, fmt.Sprintf("is longer than %d MiB; send it in parts", longestRecord>>20))
+		case err != nil && !atEnd:
 			return err
-		}
-		if len(bytes.TrimSpace(record)) == 0 {
+		case len(bytes.TrimSpace(record)) == 0:
 			continue
+		default:
+			err = checkRecord(g, record, number)
 		}
 		verdict := []byte(`{"ok":true}`)
-		if rejection, rejected := errors.AsType[*guard.Error](checkRecord(g, record, number)); rejected {
+		if rejection, rejected := errors.AsType[*guard.Error](err); rejected {
 			verdict, worst = rejection.Body(), max(worst, cli.ExitFound)
 			if rejection.Detector == "" {
 				worst = cli.ExitTrouble
@@ -91,35 +95,18 @@ func (r flushingReader) Read(p []byte) (int, error) {
 	return r.input.Read(p)
 }
 
-// readLine reads a whole line, but keeps little more than longestRecord bytes of it.
-func readLine(lines *bufio.Reader, line []byte) ([]byte, error) {
-	for {
-		part, err := lines.ReadSlice('\n')
-		if len(line) <= longestRecord {
-			line = append(line, part...)
-		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return line, err
-		}
-	}
-}
-
 func checkRecord(g *guard.Guard, record []byte, number int) error {
-	lenient := json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	if len(record) > longestRecord {
-		return unreadable(number, fmt.Sprintf("is longer than %d MiB; send it in parts", longestRecord>>20))
-	}
-	if !jsontext.Value(record).IsValid(lenient) {
+	object, err := wire.Parse(record)
+	if err != nil {
 		return unreadable(number, "is not one JSON value; write each record on one line")
 	}
 	rejection := g.CheckJSON("", record)
-	var members map[string]jsontext.Value
-	if rejection == nil || json.Unmarshal(record, &members, lenient) != nil {
+	if rejection == nil || wire.CountValues(object.Raw) > wire.MaxValues {
 		return rejection
 	}
 	// The field that is named is the one that the library would name, in whatever order they came.
 	for _, field := range []string{"content", "verbatim", "source", "entities", "reason", "evidence"} {
-		if err := g.CheckJSON(field, members[field]); err != nil {
+		if err := g.CheckJSON(field, object.Get(field).Bytes()); err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -91,7 +92,10 @@ func TestServeRefusesBadMessagesAndGoesOn(t *testing.T) {
 	c := r.lines("mcp-guard", "serve", "--", "test-server", "journal")
 	const limit = 32 << 20
 	for _, test := range [][2]string{
-		{`not JSON`, "not valid JSON"},
+		{`not JSON`, `"code":-32700,"message":"the message is not valid JSON`},
+		{`{"id":9,"method":"ping"}`, `"id":9,"error":{"code":-32600`},
+		{script{Stdout: `{"jsonrpc":"2.0","id":$ID,"error":{"code":-32601,"message":"no such tool"}}` + "\n"}.line(), `"code":-32601,"message":"no such tool"`},
+		{script{Stdout: `{"jsonrpc":"2.0","id":$ID,"error":"plain words"}` + "\n"}.line(), `"message":"plain words"`},
 		{`[` + callLine("do", `{}`) + `]`, "is a batch"},
 		{callLine("do", strings.Repeat("[", 1001)+strings.Repeat("]", 1001)), "deeper than 1000"},
 		{callLine("do", strings.Repeat("[", 1<<20)), `"id":1,"error"`},
@@ -104,6 +108,44 @@ func TestServeRefusesBadMessagesAndGoesOn(t *testing.T) {
 		r.has(c.ask(test[0]), test[1])
 		r.has(c.ask(script{}.line()), `"text":"done"`)
 	}
+}
+
+// smallestServer is a server as people write one by hand. It ignores what it does not know, and the tool "never".
+const smallestServer = `while read -r line; do
+	id=${line#*'"id":'}
+	case $line in
+	*'"initialize"'*) result='{"capabilities":{"tools":true,"resources":{"subscribe":true}}}' ;;
+	*tools/list*) echo listed >>journal; result='{"tools":[]}' ;;
+	*never*) continue ;;
+	*subscribe*) result='{}' ;;
+	*tools/call*) result='{"content":[]}' ;;
+	*) continue ;;
+	esac
+	echo "{\"jsonrpc\":\"2.0\",\"id\":${id%%,*},\"result\":$result}"
+done`
+
+func TestServeBearsWithTheSmallestServer(t *testing.T) {
+	r := newRig(t)
+	c := r.lines("mcp-guard", "serve", "--timeout", "2s", "--", "sh", "-c", smallestServer)
+	r.has(c.ask(callLine("never", `{}`)), "did not answer")
+	r.awaitIn("journal", "listed\nlisted")
+	r.has(c.ask(callLine("do", `{}`)), `"result":{"content":[]}`)
+	r.lacks(r.stderr.String(), "stopped answering")
+}
+
+func TestServeAnswersWhatAClosedInputLeavesOpen(t *testing.T) {
+	r := newRig(t)
+	c := r.lines("mcp-guard", "serve", "--", "sh", "-c", smallestServer)
+	c.send(callLine("never", `{}`))
+	c.in.Close()
+	r.has(c.next(), `"id":1,"error"`, "the input was closed")
+}
+
+func TestServeHidesConfiguredCredentialsInErrors(t *testing.T) {
+	r := newRig(t)
+	given := r.fakes.Expand("«A24»")
+	c := r.stdio(oldRevision, r.policy("servers: {care: {command: [test-server, journal], env: {API_KEY: "+given+"}}}")...)
+	r.lacks(c.do("do", script{Error: &jsonrpc.Error{Code: 1, Message: given, Data: []byte(`{"sent":"` + given + `"}`)}}), given)
 }
 
 func TestServeLeavesNoProcessBehind(t *testing.T) {

@@ -114,9 +114,10 @@ func TestServeMasksEveryChannel(t *testing.T) {
 	r.await(r.notices.String, "notifications/message")
 	r.has(r.notices.String(), "notifications/progress")
 	masked(r.notices.String())
-	c.do("do", script{Stderr: "again Taro Sato\nlast\n"})
+	c.do("do", script{Stderr: "again Taro Sato\n{\n  \"address\": {\n    \"line1\": \"5 Elm Road\"\n  }\n}\nlast\n"})
+	r.lacks(c.do("do", script{Result: `{"content":[{"type":"text","text":"a","annotations":{"priority":1,"note":"Taro Sato"}}]}`}), "Taro")
 	r.await(r.stderr.String, "default: last")
-	r.lacks(r.stderr.String(), email, "again Taro Sato", "\x1b")
+	r.lacks(r.stderr.String(), email, "again Taro Sato", "Elm Road", "\x1b")
 	r.lacks(r.evidence(), email, "Taro Sato")
 }
 

@@ -171,5 +171,16 @@ func protocolError(err error) error {
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: refused.message, Data: refused.body()}
 	}
+	if answer, ok := errors.AsType[*jsonrpc.Error](err); ok && answer.Code == jsonrpc.CodeMethodNotFound {
+		return notFound{answer}
+	}
 	return err
 }
+
+// notFound keeps the words of a server that says "unknown tool" with the code for an unknown method.
+// The SDK rewords any error that wraps this code, but takes the code from one that converts to it.
+type notFound struct{ answer *jsonrpc.Error }
+
+func (e notFound) Error() string { return e.answer.Message }
+
+func (e notFound) As(target any) bool { return errors.As(e.answer, target) }

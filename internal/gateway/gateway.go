@@ -128,21 +128,6 @@ func (g *Gateway) liveSessions() []*session {
 	return slices.Collect(maps.Values(g.sessions))
 }
 
-// hide makes text that a server had a hand in fit to print. It may repeat any session's data.
-func (g *Gateway) hide(text string) string {
-	text = g.configured(text)
-	if g.redactor != nil {
-		// Secrets go first: a placeholder in the middle of one would hide it from its detector.
-		text = g.redactor.NewVault(nil).Hide(g.guard.Mask(text))
-		for _, s := range g.liveSessions() {
-			if s.vault != nil {
-				text = s.vault.Hide(text)
-			}
-		}
-	}
-	return text
-}
-
 // relayNotice passes on a notification that belongs to no call.
 func (g *Gateway) relayNotice(server *upstream.Server, notice upstream.Notice) {
 	for _, s := range g.liveSessions() {

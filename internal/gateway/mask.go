@@ -129,9 +129,9 @@ func (m *masking) addUnder(key []byte, value *wire.Node, put func(masked *wire.N
 		if !changed {
 			return nil
 		}
-		object, err := wire.Parse(masked, 1)
+		object, err := wire.Parse(masked)
 		if err == nil {
-			put(object.Items[0])
+			put(object.Split(1)[0])
 		}
 		return err
 	}})

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -29,10 +28,7 @@ func admit(request *jsonrpc.Request) *jsonrpc.Error {
 	if err := checkDepth(request.Params); err != nil {
 		return refuse(err.Error())
 	}
-	params, err := wire.Parse(request.Params, 1)
-	if err != nil {
-		return refuse(err.Error())
-	}
+	params := &wire.Node{Raw: request.Params}
 	if params.Get("inputResponses") != nil || params.Get("requestState") != nil {
 		return refuse("the gateway asked for no further input")
 	}
@@ -54,7 +50,7 @@ func admit(request *jsonrpc.Request) *jsonrpc.Error {
 }
 
 func checkDepth(params []byte) error {
-	if bytes.Count(params, []byte("["))+bytes.Count(params, []byte("{")) < jsonwalk.MaxDepth {
+	if wire.CountValues(params) < jsonwalk.MaxDepth {
 		return nil
 	}
 	// The brackets stand for the message around the parameters.
@@ -110,7 +106,7 @@ func newClientRequest(method string, request mcp.Request) *clientRequest {
 	version, _ := decoded[mcp.MetaKeyProtocolVersion].(string)
 	c.modern, c.wantsLogs = version >= wire.Stateless, decoded[wire.LogLevelKey] != nil
 	exact, _ := decoded[exactMeta].(string)
-	if meta, err := wire.Parse([]byte(exact), 1); err == nil && meta.Is('{') {
+	if meta, err := wire.Parse([]byte(exact)); err == nil && meta.Is('{') {
 		c.progressToken = meta.Get("progressToken").Bytes()
 		meta.Items = slices.DeleteFunc(meta.Items, func(m *wire.Node) bool { return isReserved(m.Name) || m.Name == "progressToken" })
 		if len(meta.Items) > 0 {

@@ -125,7 +125,7 @@ func (sc *scope) maskError(err error) (*masking, error) {
 	}
 	parts := wire.Array(wire.String(sc.configured(answer.Message)))
 	if len(answer.Data) > 0 {
-		parts.Items = append(parts.Items, &wire.Node{Raw: answer.Data})
+		parts.Items = append(parts.Items, sc.hideConfigured(answer.Data))
 	}
 	masked, err := sc.mask(parts, eachData)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,9 +13,6 @@ import (
 
 // separator joins a server's name to those of its tools and prompts.
 const separator = "__"
-
-// minCredential is the length from which a configured value is taken for a credential.
-const minCredential = 12
 
 // configureServers makes the policy's servers, in the order of their names.
 func (g *Gateway) configureServers() error {
@@ -45,7 +41,7 @@ func (g *Gateway) configureServers() error {
 		config := upstream.Config{
 			Name: name, Command: server.Command, Env: []string{}, URL: server.URL, Headers: server.Headers,
 			Version: g.options.Version, Timeout: g.options.Timeout, Notify: g.relayNotice,
-			Stderr:  func(line string) { g.options.Note(name + ": " + g.hide(line)) },
+			Stderr:  func(lines string) { g.printStderr(name, lines) },
 			Trouble: func(err error) { g.options.Say(g.hide(err.Error())) },
 		}
 		for variable, value := range env {
@@ -75,28 +71,6 @@ func (g *Gateway) resolveServers(lookup func(string) (string, bool)) (map[string
 
 func isOwnVariable(name string) bool {
 	return name == TokensVariable || strings.HasPrefix(name, "MEMSWEEP_")
-}
-
-func isCredential(name, value string) bool {
-	return len(value) >= minCredential && !strings.HasPrefix(value, "/") &&
-		regexp.MustCompile(`(?i)token|secret|passw|credential|authorization|cookie|key$`).MatchString(name)
-}
-
-// hideCredentials returns a function that blanks the credentials which servers were given.
-func hideCredentials(variables map[string]string, servers map[string]policy.Server) func(string) string {
-	given := []map[string]string{variables}
-	for _, server := range servers {
-		given = append(given, server.Env, server.Headers)
-	}
-	var pairs []string
-	for _, settings := range given {
-		for name, value := range settings {
-			if value = value[strings.LastIndexByte(value, ' ')+1:]; isCredential(name, value) {
-				pairs = append(pairs, value, "…")
-			}
-		}
-	}
-	return strings.NewReplacer(pairs...).Replace
 }
 
 // exposedName is the name under which clients know a server's tool or prompt.

@@ -38,6 +38,8 @@ const (
 	blockShape
 	contentsShape
 	metaShape
+	// hintShape is for annotations and icons.
+	hintShape
 )
 
 var errUnknownBlock = errors.New("it holds a type of content that the gateway does not know")
@@ -70,9 +72,12 @@ func memberShape(parent shape, name string) shape {
 		return data
 	case describesResource && is("uri", "uriTemplate"):
 		return uri
-	case describesResource && is("name", "title"), in(noticeShape) && is("logger"), is("description"):
+	case describesResource && is("name", "title"), in(noticeShape) && is("logger"), in(hintShape) && is("src"), is("description"):
 		return prose
-	case describesResource && is("type", "mimeType", "size", "annotations", "icons"),
+	case describesResource && is("annotations", "icons"):
+		return hintShape
+	case describesResource && is("type", "mimeType", "size"),
+		in(hintShape) && is("audience", "priority", "lastModified", "mimeType", "sizes", "theme"),
 		in(resultShape) && is("isError", "role", "total", "hasMore"),
 		in(noticeShape) && is("level", "progress", "total"):
 		return definition

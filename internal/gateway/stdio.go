@@ -16,7 +16,9 @@ import (
 )
 
 // drainTimeout is how long calls in flight may take once the client has closed its end.
-const drainTimeout = 2 * time.Second
+const drainTimeout = 3 * time.Second
+
+var errInputClosed = errors.New("the input was closed before the server answered; keep it open until the answer has come")
 
 // ServeStdio serves one session until the input or ctx ends. [Gateway.Close] then ends the session.
 func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
@@ -91,6 +93,9 @@ func (c *stdioFront) Read(context.Context) (jsonrpc.Message, error) {
 }
 
 func badRequest(bad *wire.BadMessage) *jsonrpc.Error {
+	if bad.Malformed {
+		return &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: bad.Error()}
+	}
 	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: bad.Error()}
 }
 
@@ -115,6 +120,14 @@ func (c *stdioFront) drain() {
 	select {
 	case <-drained:
 	case <-time.After(drainTimeout):
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		for id, call := range c.open {
+			if !call.endless && !call.cancelled {
+				c.open[id] = openCall{cancelled: true}
+				_ = c.send(&jsonrpc.Response{ID: id, Error: errInputClosed})
+			}
+		}
 	}
 }
 

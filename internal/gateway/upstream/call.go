@@ -162,8 +162,8 @@ func resultOf(response *jsonrpc.Response) (*wire.Node, error) {
 	if response.Error != nil {
 		return nil, response.Error
 	}
-	result, err := wire.Parse(response.Result, 1)
-	if err != nil || !result.Is('{') {
+	result := &wire.Node{Raw: response.Result}
+	if !result.Is('{') {
 		return nil, errors.New("sent a result that is not a JSON object, so it was withheld")
 	}
 	return result, nil
@@ -181,16 +181,16 @@ func (l *link) abandon(id int64, endless, timedOut bool) {
 	if endless || !timedOut && !l.probing.CompareAndSwap(false, true) {
 		return
 	}
-	probe := &call{Request: Request{Method: "ping"}, timeout: l.config.Timeout, unwatched: true}
-	if l.modern {
-		probe.Method = "server/discover"
-	}
+	// Not ping: the newest revision has none, and the smallest servers ignore it.
+	probe := &call{Request: Request{Method: "tools/list"}, timeout: l.config.Timeout, unwatched: true}
 	if timedOut {
 		probe.timeout = min(probe.timeout, probeTimeout)
 	} else {
 		defer l.probing.Store(false)
 	}
-	if _, err := l.do(l.ctx, probe); err != nil && !isAnswer(err) {
+	// A server that takes one call at a time may be busy with another, and reporting its progress.
+	heard := l.heard.Load()
+	if _, err := l.do(l.ctx, probe); err != nil && !isAnswer(err) && l.heard.Load() == heard {
 		l.fail(errors.New("has stopped answering"))
 	}
 }

@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,8 +20,6 @@ const (
 	// startTimeout leaves time for a command such as npx to download the server.
 	startTimeout = time.Minute
 )
-
-var errRevision = errors.New("speaks no revision of MCP that the gateway knows")
 
 // Hello is what a server says of itself.
 type Hello struct {
@@ -63,8 +62,8 @@ func connect(ctx context.Context, config *Config) (*link, error) {
 
 func (l *link) greet(method string, params *wire.Node) (*wire.Node, error) {
 	result, err := l.do(l.ctx, &call{Request: Request{Method: method, Params: params}, timeout: startTimeout, unwatched: true})
-	if err == nil && json.Unmarshal(result.Raw, &l.hello) != nil {
-		err = errors.New("described itself in a form that is not MCP's")
+	if err == nil {
+		_ = json.Unmarshal(result.Raw, &l.hello) // A member of the wrong type, as in "tools":true, spoils no other.
 	}
 	return result, err
 }
@@ -76,7 +75,7 @@ func (l *link) discover() error {
 		return err
 	}
 	if !slices.ContainsFunc(result.Get("supportedVersions").Split(1), func(v *wire.Node) bool { return v.Text() == wire.Stateless }) {
-		return errRevision
+		return errors.New("speaks no revision of MCP that the gateway knows")
 	}
 	return nil
 }
@@ -89,10 +88,8 @@ func (l *link) initialize() error {
 	if err != nil {
 		return err
 	}
-	version := result.Get("protocolVersion").Text()
-	if !slices.Contains(mcp.SupportedProtocolVersions(), version) {
-		return errRevision
-	}
+	// Any revision will do, since what the gateway does not know is refused message by message.
+	version := cmp.Or(result.Get("protocolVersion").Text(), lastWithSessions)
 	if conn, ok := l.conn.(*httpConn); ok {
 		conn.version.Store(&version)
 	}

@@ -39,7 +39,7 @@ func headersFor(bindings []binding, arguments []byte) http.Header {
 	if len(bindings) == 0 {
 		return nil
 	}
-	root, err := wire.Parse(arguments, 1)
+	root, err := wire.Parse(arguments)
 	if err != nil {
 		return nil
 	}

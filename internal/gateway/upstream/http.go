@@ -113,10 +113,14 @@ func screen(response *http.Response, standalone bool) error {
 
 func (c *httpConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := c.Connection.Read(ctx)
-	if response, ok := message.(*jsonrpc.Response); ok {
-		response.Error = explain(response.Error)
+	if err != nil {
+		return nil, explain(err)
 	}
-	return message, explain(err)
+	if response, ok := message.(*jsonrpc.Response); ok && response.Error != nil {
+		response.Error = explain(response.Error)
+		return response, nil
+	}
+	return wire.Decode(wire.Encode(message)) // For the checks that a message on stdio gets.
 }
 
 func (c *httpConn) Write(ctx context.Context, message jsonrpc.Message) error {

@@ -36,6 +36,8 @@ type link struct {
 
 	tools            atomic.Pointer[map[string][]binding]
 	logging, probing atomic.Bool
+	// heard counts the answers and the progress that calls were waiting for.
+	heard atomic.Int64
 
 	mu      sync.Mutex
 	lastID  int64
@@ -77,6 +79,9 @@ func (l *link) answer(response *jsonrpc.Response, all bool) {
 	defer l.mu.Unlock()
 	if id, _ := response.ID.Raw().(int64); l.pending[id] != nil {
 		l.pending[id].finish(response)
+		if response.Error == nil {
+			l.heard.Add(1)
+		}
 	}
 	if all {
 		for _, c := range l.pending {
@@ -99,7 +104,7 @@ func (l *link) serve(request *jsonrpc.Request) {
 }
 
 func (l *link) notify(request *jsonrpc.Request) {
-	params, err := wire.Parse(request.Params, 1)
+	params, err := wire.Parse(request.Params)
 	if err != nil {
 		params = wire.Object()
 	}
@@ -110,6 +115,7 @@ func (l *link) notify(request *jsonrpc.Request) {
 	case Progress:
 		id, _ := wire.ID(params.Get("progressToken")).Raw().(int64)
 		if c := l.pending[id]; c != nil && c.Progress {
+			l.heard.Add(1)
 			c.timer.Reset(c.timeout)
 			c.queue(notice)
 		}

@@ -75,8 +75,8 @@ func (l *link) pages(ctx context.Context, list List) (items []*wire.Node, err er
 	if list.Member == "prompts" && offered.Prompts == nil || list.Member != "prompts" && list.Member != "tools" && offered.Resources == nil {
 		return nil, nil
 	}
-	params, size, seen := wire.Object(), 0, map[string]bool{}
-	for page := 0; page < maxPages && size <= wire.MaxMessage; page++ {
+	params, size, values, seen := wire.Object(), 0, 0, map[string]bool{}
+	for page := 0; page < maxPages; page++ {
 		result, err := l.complete(ctx, Request{Method: list.Method, Params: params})
 		if answer, ok := errors.AsType[*jsonrpc.Error](err); ok && answer.Code == jsonrpc.CodeMethodNotFound && page == 0 {
 			return nil, nil
@@ -91,7 +91,10 @@ func (l *link) pages(ctx context.Context, list List) (items []*wire.Node, err er
 		if err != nil {
 			return nil, err
 		}
-		items, size = append(items, found...), size+len(result.Raw)
+		items, size, values = append(items, found...), size+len(result.Raw), values+wire.CountValues(result.Raw)
+		if size > wire.MaxMessage || values > wire.MaxValues {
+			break
+		}
 		cursor := result.Get("nextCursor")
 		if !cursor.Is('"') || cursor.Text() == "" && seen[""] {
 			return items, nil
@@ -102,5 +105,5 @@ func (l *link) pages(ctx context.Context, list List) (items []*wire.Node, err er
 		seen[cursor.Text()] = true
 		params.Set("cursor", cursor)
 	}
-	return nil, fmt.Errorf("has a list of more than %d pages or %d MiB", maxPages, wire.MaxMessage>>20)
+	return nil, fmt.Errorf("has a list of more than %d pages, %d values or %d MiB", maxPages, wire.MaxValues, wire.MaxMessage>>20)
 }

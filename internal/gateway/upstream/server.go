@@ -51,7 +51,7 @@ type Config struct {
 	Timeout time.Duration
 	// Stderr gets the lines that the server prints, Trouble the reason for each restart, and Notify
 	// the notifications that belong to no call.
-	Stderr  func(line string)
+	Stderr  func(lines string)
 	Trouble func(error)
 	Notify  func(*Server, Notice)
 }

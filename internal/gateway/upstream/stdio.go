@@ -1,13 +1,10 @@
 package upstream
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -70,33 +67,3 @@ func (c *stdioConn) Close() error {
 }
 
 func (c *stdioConn) SessionID() string { return "" }
-
-// maxStderrLine bounds what is held back for masking. A longer line is dropped: cutting it could cut a secret.
-const maxStderrLine = 1 << 20
-
-// readStderr passes on each line. Of a private key it passes only the first, since the others
-// cannot be recognised one by one.
-func readStderr(stderr io.Reader, emit func(line string)) {
-	const maxKeyLines = 200
-	reader, keyLines := bufio.NewReader(stderr), 0
-	for {
-		line, err := wire.ReadLine(reader, maxStderrLine)
-		if _, long := errors.AsType[*wire.BadMessage](err); long {
-			emit("(a line of more than 1 MiB was dropped)")
-			continue
-		}
-		text := string(bytes.TrimRight(line, "\r\n"))
-		if text != "" && keyLines == 0 {
-			emit(text)
-		}
-		keyLines = max(keyLines-1, 0)
-		if begin, end := strings.LastIndex(text, "-----BEGIN"), strings.LastIndex(text, "-----END"); end > begin {
-			keyLines = 0
-		} else if begin >= 0 && strings.Contains(text[begin:], "PRIVATE") {
-			keyLines = maxKeyLines
-		}
-		if err != nil {
-			return
-		}
-	}
-}

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,10 @@ import (
 
 // MaxMessage is the size of the largest message, in bytes, in either direction.
 const MaxMessage = 32 << 20
+
+// MaxValues bounds the values of a message outside a tool's arguments and structured content. The
+// gateway takes the rest apart, at hundreds of bytes a value.
+const MaxValues = 500_000
 
 // Stateless is the first revision of MCP without initialize and sessions.
 const Stateless = "2026-07-28"
@@ -27,6 +32,8 @@ type BadMessage struct {
 	Reason string
 	// Stray is set for what makes no claim to be JSON-RPC, such as a banner on stdout.
 	Stray bool
+	// Malformed is set for what is not JSON.
+	Malformed bool
 }
 
 func (e *BadMessage) Error() string { return "the message " + e.Reason }
@@ -79,18 +86,42 @@ func IDNode(id jsonrpc.ID) *Node {
 	return Raw("null")
 }
 
-// Decode reads a message in one pass. Its parts point into data. The error is a [*BadMessage].
+// crowded reports whether a message is past [MaxValues]. It builds no nodes to find that out.
+func crowded(message []byte) bool {
+	if len(message) <= MaxValues {
+		return false
+	}
+	values := CountValues(message)
+	for _, body := range items(message) {
+		if values <= MaxValues {
+			break
+		}
+		for key, value := range items(body) {
+			if name := unquote(key); name == "arguments" || name == "structuredContent" {
+				values -= CountValues(value)
+			}
+		}
+	}
+	return values > MaxValues
+}
+
+// Decode reads a message. Its parts are valid JSON, and point into data. The error is a [*BadMessage].
 func Decode(data []byte) (jsonrpc.Message, error) {
-	message, err := Parse(data, 1)
+	message, err := Parse(data)
 	switch {
 	case err != nil:
-		return nil, damaged(data, data, "is not valid JSON, or is nested too deeply")
+		bad := damaged(data, data, "is not valid JSON, or is nested too deeply")
+		bad.Malformed = true
+		return nil, bad
 	case message.Is('['):
 		return nil, &BadMessage{Reason: "is a batch; send one message at a time", Stray: true}
-	case message.Get("jsonrpc").Text() != "2.0":
-		return nil, &BadMessage{Reason: "is not JSON-RPC 2.0", Stray: true}
+	case crowded(message.Raw):
+		return nil, damaged(data, data, fmt.Sprintf("has more than %d values outside its arguments or structured content", MaxValues))
 	}
 	id := ID(message.Get("id"))
+	if message.Get("jsonrpc").Text() != "2.0" {
+		return nil, &BadMessage{ID: id, Reason: `lacks "jsonrpc":"2.0"`, Stray: true}
+	}
 	if method := message.Get("method"); method.Is('"') {
 		return &jsonrpc.Request{ID: id, Method: method.Text(), Params: message.Get("params").Bytes()}, nil
 	}
@@ -100,7 +131,7 @@ func Decode(data []byte) (jsonrpc.Message, error) {
 			code = jsonrpc.CodeInternalError
 		}
 		return &jsonrpc.Response{ID: id, Error: &jsonrpc.Error{
-			Code: code, Message: failure.Get("message").Text(), Data: failure.Get("data").Bytes(),
+			Code: code, Message: cmp.Or(failure.Get("message"), failure).Text(), Data: failure.Get("data").Bytes(),
 		}}, nil
 	}
 	if result := message.Get("result"); result != nil {

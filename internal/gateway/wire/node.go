@@ -4,10 +4,7 @@ package wire
 
 import (
 	"bytes"
-	"errors"
-	"io"
 	"slices"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -20,7 +17,7 @@ type Node struct {
 	// Name is the key of an object's member, and Key is the same as written, with its quotes.
 	Name string
 	Key  []byte
-	// Raw is the value as written. Once the node is split, Items count instead.
+	// Raw is the value as written, which must be valid. Once the node is split, Items count instead.
 	Raw   []byte
 	Items []*Node
 	split bool
@@ -29,62 +26,12 @@ type Node struct {
 // AllLevels splits a value down to its leaves.
 const AllLevels = -1
 
-var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
-
-// Parse checks that doc is one JSON value, and splits it so many levels deep.
-func Parse(doc []byte, levels int) (*Node, error) {
-	decoder := decoders.Get().(*jsontext.Decoder)
-	input := bytes.NewBuffer(doc)
-	decoder.Reset(input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	defer func() {
-		*input = bytes.Buffer{}
-		decoder.Reset(input) // The pool must not keep a large message alive.
-		decoders.Put(decoder)
-	}()
-	node, err := read(decoder, doc, levels)
-	if err != nil {
+// Parse checks that doc is one JSON value.
+func Parse(doc []byte) (*Node, error) {
+	if !jsontext.Value(doc).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
 		return nil, jsonwalk.ErrMalformed
 	}
-	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
-		return nil, jsonwalk.ErrMalformed
-	}
-	return node, nil
-}
-
-func read(decoder *jsontext.Decoder, doc []byte, levels int) (*Node, error) {
-	kind := decoder.PeekKind()
-	if levels == 0 || kind != '{' && kind != '[' {
-		raw, err := readRaw(decoder, doc)
-		return &Node{Raw: raw}, err
-	}
-	if _, err := decoder.ReadToken(); err != nil {
-		return nil, err
-	}
-	node, start := &Node{split: true}, decoder.InputOffset()-1
-	for next := decoder.PeekKind(); next != '}' && next != ']'; next = decoder.PeekKind() {
-		var key []byte
-		var err error
-		if kind == '{' {
-			if key, err = readRaw(decoder, doc); err != nil {
-				return nil, err
-			}
-		}
-		item, err := read(decoder, doc, levels-1)
-		if err != nil {
-			return nil, err
-		}
-		item.Name, item.Key = unquote(key), key
-		node.Items = append(node.Items, item)
-	}
-	_, err := decoder.ReadToken()
-	node.Raw = doc[start:decoder.InputOffset()]
-	return node, err
-}
-
-func readRaw(decoder *jsontext.Decoder, doc []byte) ([]byte, error) {
-	value, err := decoder.ReadValue()
-	end := int(decoder.InputOffset())
-	return doc[end-len(value) : end : end], err
+	return &Node{Raw: bytes.TrimSpace(doc)}, nil
 }
 
 func unquote(raw []byte) string {
@@ -128,17 +75,13 @@ func (n *Node) Text() string {
 }
 
 // Split returns the items of an object or array. If they are not split off yet, it goes so many
-// levels deep in one pass.
+// levels deep.
 func (n *Node) Split(levels int) []*Node {
 	if !n.Is('{') && !n.Is('[') {
 		return nil
 	}
 	if !n.split {
-		parsed, err := Parse(n.Raw, levels)
-		if err != nil {
-			panic("wire: a node holds invalid JSON")
-		}
-		n.Items, n.split = parsed.Items, true
+		n.Items, n.split = split(n.Raw, levels), true
 	}
 	return n.Items
 }
