@@ -14,19 +14,21 @@ const blockSize = 64
 // which at every word would be mispredicted.
 func wordStarts(block *[blockSize + 8]byte, size int) uint64 {
 	const each, high = 0x0101010101010101, 0x8080808080808080
-	gather := func(highBits uint64) uint64 { return highBits & high * 0x0002040810204081 >> 56 }
-	var words, skipped uint64
+	var starts, previous uint64
 	for at := 0; at < size; at += 8 {
+		// Each test leaves its answer in the high bit of each byte.
 		w := binary.LittleEndian.Uint64(block[at&(blockSize-1):])
 		low := w &^ high
 		folded := low | each*0x20
 		letter := (folded + each*(0x80-'a')) &^ (folded + each*(0x7f-'z'))
 		digit := (low + each*(0x80-'0')) &^ (low + each*(0x7f-'9'))
-		space := ^(low ^ each*' ' + each*0x7f) &^ w
-		words |= gather((letter|digit)&^w) << (at & (blockSize - 1))
-		skipped |= gather(space|w&^(w<<1)) << (at & (blockSize - 1))
+		word := (letter | digit) &^ w
+		visible := (low^each*' '+each*0x7f)&^w | w&(w<<1)
+		found := visible &^ (word & (word<<8 | previous>>56)) & high
+		starts |= found * 0x0002040810204081 >> 56 << (at & (blockSize - 1))
+		previous = word
 	}
-	return ^(words&(words<<1) | skipped) & (1<<size - 1)
+	return starts & (1<<size - 1)
 }
 
 func isBoundary(text []byte, at int) bool {

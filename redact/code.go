@@ -6,19 +6,15 @@ import "bytes"
 
 // isCode reports whether text has an assignment, a brace or an open bracket.
 func isCode(text []byte) bool {
-	depth := 0
+	depth := int64(0)
 	for _, c := range text {
-		switch c {
-		case '{', '}', '=':
-			return true
-		case '(':
-			depth++
-		case ')':
-			depth--
-		}
+		depth += int64(codeWeights[c])
 	}
 	return depth != 0
 }
+
+// codeWeights lets brackets cancel out, and nothing cancel the other marks.
+var codeWeights = [256]int32{'(': 1, ')': -1, '{': MaxSize + 1, '}': MaxSize + 1, '=': MaxSize + 1}
 
 var opensStatement = wordSet("SELECT select typedef #define #include #if #ifdef #ifndef #endif")
 

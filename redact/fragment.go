@@ -146,8 +146,8 @@ func (s *fragmentScanner) quoted(at int) int {
 
 // cellOfJSON reads a CSV cell that holds JSON, which it knows by its doubled quotation marks.
 func (s *fragmentScanner) cellOfJSON(at int) (end int, ok bool) {
-	inside := bytes.TrimLeft(s.text[at+1:min(at+16, len(s.text))], "{[ \r\n")
-	if s.text[at] != '"' || !isOneOf(s.next(at+1), "{[") || !bytes.HasPrefix(inside, []byte(`""`)) {
+	if s.text[at] != '"' || !isOneOf(s.next(at+1), "{[") ||
+		!bytes.HasPrefix(bytes.TrimLeft(s.text[at+1:min(at+16, len(s.text))], "{[ \r\n"), []byte(`""`)) {
 		return 0, false
 	}
 	cell := tabular.Cell{Start: at + 1, End: at + 1, Quoted: true}
@@ -205,8 +205,14 @@ func (s *fragmentScanner) emit(kind jsonwalk.Kind, start int, raw, text []byte, 
 
 // flush makes a piece of the prose up to an offset, unless it is mere punctuation.
 func (s *fragmentScanner) flush(end int) {
-	if text := s.text[s.prose:end]; len(bytes.TrimLeft(text, " \t\r\n\"':,{}[]")) > 0 {
-		s.layer.add(s.prose, text, text, prose, field{})
+	text := s.text[s.prose:end]
+	for _, c := range text {
+		switch c {
+		case ' ', '\t', '\r', '\n', '"', '\'', ':', ',', '{', '}', '[', ']':
+		default:
+			s.layer.add(s.prose, text, text, prose, field{})
+			return
+		}
 	}
 }
 

@@ -7,15 +7,15 @@ import (
 )
 
 // findHeader returns the table that a line heads, if any, with its reader at the first record.
-// first is the offset in the line of its first delimiter, or its length.
-func (p *parser) findHeader(text []byte, at int, line []byte, first int) *table {
-	above := text[:at]
+// first is the offset in the line of its first delimiter, or its length, and above is the last
+// line before it that is not blank.
+func (p *parser) findHeader(text []byte, at int, line []byte, first int, above []byte) *table {
 	if bytes.HasPrefix(line, []byte(byteOrderMark)) {
 		at, line, first = at+len(byteOrderMark), line[len(byteOrderMark):], first-len(byteOrderMark)
 	}
 	switch {
 	case first == len(line):
-		if hasFewWords(line, firstNameWords) && opensBlock(above) && isPlainName(line, firstNameWords) {
+		if opensBlock(above) && isPlainName(line, firstNameWords) {
 			return p.readHeader(text, at, 0, 1)
 		}
 		return nil
@@ -46,37 +46,36 @@ func (p *parser) findHeader(text []byte, at int, line []byte, first int) *table 
 // delimiters are in the order in which they are tried.
 const delimiters = "\t|;,"
 
-// opensBlock reports whether a text is blank or ends in a lead-in or a code fence. A single column
-// counts only there.
-func opensBlock(above []byte) bool {
-	above = trimEnd(above)
-	if len(above) == 0 {
+// opensBlock reports whether a line is a lead-in or a code fence, or none at all. A single column
+// counts only after such a one.
+func opensBlock(line []byte) bool {
+	switch {
+	case len(line) == 0:
 		return true
+	case line[0] <= ' ':
+		return isFence(bytes.TrimSpace(line))
 	}
-	// Most lines are ruled out without a search for their start.
-	if tail := above[max(len(above)-longestColumnName, 0):]; tail[len(tail)-1] != ':' && bytes.IndexByte(tail, '`') < 0 && bytes.IndexByte(tail, '~') < 0 {
-		return false
-	}
-	line := above[bytes.LastIndexAny(above, "\r\n")+1:]
-	return line[len(line)-1] == ':' && line[0] > ' ' || isFence(bytes.TrimSpace(line))
+	return line[len(line)-1] == ':' || isFence(line)
 }
 
-// heading is what the cells of a line look like, if they are taken for the names of columns.
-type heading struct {
-	// names and odd count the cells that are not empty, and gaps the empty ones between them.
-	names, odd, gaps int
-	// spaced says that a space follows each delimiter, as in prose and in source code.
-	spaced bool
-}
-
-func judgeHeading(text []byte, cells []tabular.Cell, delimiter byte) (h heading) {
-	h.spaced = delimiter == ',' || delimiter == ';'
+// isSpaced reports whether a space follows each delimiter, as in prose and in source code.
+func isSpaced(text []byte, cells []tabular.Cell, delimiter byte) bool {
 	for _, cell := range cells[1:] {
-		h.spaced = h.spaced && (cell.Start == cell.End || text[cell.Start] == ' ')
+		if cell.Start < cell.End && text[cell.Start] != ' ' {
+			return false
+		}
 	}
+	return delimiter == ',' || delimiter == ';'
+}
+
+// heading counts the cells of a line, taken for the names of columns: names and odd those that are
+// not empty, and gaps the empty ones between them.
+type heading struct{ names, odd, gaps int }
+
+func judgeHeading(text []byte, cells []tabular.Cell, spaced bool) (h heading) {
 	for i, cell := range cells[:tabular.Width(cells)] {
 		switch title := text[cell.Start:cell.End]; {
-		case h.spaced && !isPlainName(title[min(i, 1, len(title)):], otherNameWords):
+		case spaced && !isPlainName(title[min(i, 1, len(title)):], otherNameWords):
 			return heading{}
 		case len(bytes.TrimSpace(title)) == 0:
 			h.gaps += min(i, 1)
@@ -96,19 +95,22 @@ func (p *parser) readHeader(text []byte, at int, delimiter byte, leastNames int)
 	if !ok || leastNames > 1 && len(cells) == 1 {
 		return nil
 	}
-	h, line := judgeHeading(text, cells, delimiter), bytes.TrimSpace(text[at:reader.Offset])
-	// Forms have questions for names and pivot tables have years, so odd cells only raise doubt.
+	// The tests run from the cheapest to the dearest.
+	t := table{reader: reader, header: bytes.TrimSpace(text[at:reader.Offset]), spaced: isSpaced(text, cells, delimiter)}
 	// Bars with no frame around them are as likely a union type or a grammar.
-	doubtful := h.odd+h.gaps > 0 || delimiter == '|' && !bytes.HasPrefix(line, []byte("|"))
-	isUnion := delimiter == '|' && doubtful && bytes.Contains(line, []byte(": "))
-	if h.names == 0 || h.names+h.odd < leastNames || doubtful && isCode(line) || isUnion || isStatement(line) ||
-		isIndentedCode(text, at, reader.Offset, delimiter) {
+	unframed := delimiter == '|' && !bytes.HasPrefix(t.header, []byte("|"))
+	first, found := t.firstRecord(len(cells))
+	if !found || !t.bearsOut(first, len(cells), unframed) {
 		return nil
 	}
-	t := table{reader: reader, header: line, spaced: h.spaced}
-	first, found := t.firstRecord(len(cells))
-	// Judging names is the dearest test, so it comes last.
-	if !found || !t.bearsOut(first, len(cells), doubtful) {
+	// Forms have questions for names and pivot tables have years, so odd cells only raise doubt.
+	h := judgeHeading(text, cells, t.spaced)
+	doubtful := h.odd+h.gaps > 0 || unframed
+	if h.names == 0 || h.names+h.odd < leastNames || doubtful && (first.cells != len(cells) || isCode(t.header)) {
+		return nil
+	}
+	isUnion := delimiter == '|' && doubtful && bytes.Contains(t.header, []byte(": "))
+	if isUnion || isStatement(t.header) || isIndentedCode(text, at, reader.Offset, delimiter) {
 		return nil
 	}
 	for i, cell := range cells {
@@ -160,7 +162,7 @@ func (t *table) bearsOut(first record, width int, doubtful bool) bool {
 	case width == 1:
 		return !first.indented && !isCode(first.line)
 	case t.spaced:
-		return first.cells == width && !isCode(first.line) && t.header[len(t.header)-1] != t.reader.Delimiter
+		return first.cells == width && !isCode(first.line) && !bytes.HasSuffix(t.header, []byte{t.reader.Delimiter})
 	case doubtful:
 		return first.cells == width
 	}

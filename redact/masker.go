@@ -50,6 +50,9 @@ func (m *masker) run(layers []layer, parts []Part) [][]edit {
 // learn puts the values of all fields into the vault before any text is searched for them.
 func (m *masker) learn(l *layer) {
 	for i := 0; i < len(l.pieces) && m.err == nil; i++ {
+		if i%lookAhead == 0 && l.fields > 1 {
+			m.warmFor(l, l.pieces[i:min(i+lookAhead, len(l.pieces))])
+		}
 		p := &l.pieces[i]
 		switch value := l.value(p); {
 		case p.kind == 0 && p.inner != 0:
@@ -69,6 +72,19 @@ func (m *masker) learn(l *layer) {
 			}
 		}
 	}
+}
+
+// lookAhead is the number of pieces whose slots are fetched together.
+const lookAhead = 64
+
+func (m *masker) warmFor(l *layer, pieces []piece) {
+	hashes := make([]uint32, 0, lookAhead)
+	for i := range pieces {
+		if p := &pieces[i]; p.kind != 0 {
+			hashes = append(hashes, m.hash(l.value(p)))
+		}
+	}
+	m.warm(hashes)
 }
 
 // admit returns the entry of a value, with its placeholder issued.

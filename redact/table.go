@@ -26,19 +26,23 @@ func (p *parser) mixedText(l *layer) error {
 		lineEnd = '\r'
 	}
 	done, separators := 0, newFinder(l.text, delimiters)
+	var above []byte
 	for at := 0; at < len(l.text); {
 		length := bytes.IndexByte(l.text[at:], lineEnd)
 		if length < 0 {
 			break
 		}
 		line := l.text[at : at+length]
-		if t := p.findHeader(l.text, at, line, min(separators.from(at)-at, length)); t != nil {
+		if t := p.findHeader(l.text, at, line, min(separators.from(at)-at, length), above); t != nil {
 			if err := p.fragments(l, done, t.reader.Offset); err != nil {
 				return err
 			}
 			p.records(l, t)
-			at, done = t.reader.Offset, t.reader.Offset
+			at, done, above = t.reader.Offset, t.reader.Offset, t.header
 			continue
+		}
+		if line = trimEnd(line); len(line) > 0 {
+			above = line
 		}
 		at += length + 1
 	}

@@ -13,6 +13,8 @@ type valueTable struct {
 	seed    maphash.Seed
 	// A slot is 0, or has a value's hash in its upper half and its id plus one in its lower half.
 	slots []uint64
+	// warmed only keeps the compiler from dropping the reads of [valueTable.warm].
+	warmed uint64
 }
 
 // find returns the id of a value, or -1.
@@ -21,8 +23,10 @@ func (t *valueTable) find(value []byte) int32 {
 	return id
 }
 
+func (t *valueTable) hash(value []byte) uint32 { return uint32(maphash.Bytes(t.seed, value)) }
+
 func (t *valueTable) probe(value []byte) (id int32, hash uint32) {
-	hash = uint32(maphash.Bytes(t.seed, value))
+	hash = t.hash(value)
 	for i := int(hash); len(t.slots) > 0; i++ {
 		slot := t.slots[i&(len(t.slots)-1)]
 		if slot == 0 {
@@ -33,6 +37,14 @@ func (t *valueTable) probe(value []byte) (id int32, hash uint32) {
 		}
 	}
 	return -1, hash
+}
+
+// warm reads the slots of values that are about to be probed. Reads that do not depend on one
+// another wait for memory together, where each probe would wait on its own.
+func (t *valueTable) warm(hashes []uint32) {
+	for i := 0; i < len(hashes) && len(t.slots) > 0; i++ {
+		t.warmed += t.slots[int(hashes[i])&(len(t.slots)-1)]
+	}
 }
 
 // add appends the entry of a new value, whose hash [valueTable.probe] returned.

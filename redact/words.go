@@ -57,9 +57,7 @@ func (w *wordIndex) insert(value string) {
 		stem, w.hasShort = shortStem, true
 	}
 	slot := w.slot(binary.LittleEndian.Uint64(head[:]), stem)
-	if *slot == 0 {
-		w.used++
-	}
+	w.used += int(^(*slot | -*slot) >> 63) // A branch here would wait for memory.
 	*slot |= 1 << ((len(value) - 1) % lengthBits)
 	if len(value) > lengthBits {
 		*slot |= hasLong
