@@ -1,6 +1,9 @@
 package main
 
 import (
+	"flag"
+	"runtime"
+	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -9,6 +12,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	// Most tests wait for a process or a timeout, and leave their core idle.
+	_ = flag.Set("test.parallel", strconv.Itoa(3*runtime.GOMAXPROCS(0)))
 	testscript.Main(m, map[string]func(){"mcp-guard": main, "test-server": runTestServer, "canned-server": runCannedServer})
 }
 

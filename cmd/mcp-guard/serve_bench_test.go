@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/base64"
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -33,8 +34,28 @@ func runCannedServer() {
 	}
 }
 
-// benchmarkServe alternates calls with and without the gateway, over stdio. Its ns/op is the
-// median of the time that the gateway adds.
+const smallArguments = `{"content":"The deploy runs on Tuesdays after the backup.","tags":["ops","schedule"]}`
+
+// reportAdded alternates calls with and without the gateway. Its ns/op is the median of the time
+// that the gateway adds.
+func reportAdded(b *testing.B, size int, guarded, direct func() string) {
+	timed := func(call func() string) time.Duration {
+		start := time.Now()
+		answer := call()
+		elapsed := time.Since(start)
+		if len(answer) < size/2 || strings.Contains(answer, `"isError"`) || strings.Contains(answer, `"error"`) {
+			b.Fatalf("the call failed: %.300s", answer)
+		}
+		return elapsed
+	}
+	var added []time.Duration
+	for b.Loop() {
+		added = append(added, timed(guarded)-timed(direct))
+	}
+	slices.Sort(added)
+	b.ReportMetric(float64(added[len(added)/2]), "ns/op")
+}
+
 func benchmarkServe(b *testing.B, result string) {
 	for _, guards := range [][2]string{{"secrets", ""}, {"personal", "data: {redact: {fields: ['@personal']}}"}} {
 		b.Run(guards[0], func(b *testing.B) {
@@ -42,22 +63,8 @@ func benchmarkServe(b *testing.B, result string) {
 			r.write("result.json", result)
 			direct := r.lines("canned-server", "result.json")
 			guarded := r.lines("mcp-guard", append([]string{"serve"}, r.policy(guards[1], "--", "canned-server", "result.json")...)...)
-			line := callLine("do", `{"content":"The deploy runs on Tuesdays after the backup.","tags":["ops","schedule"]}`)
-			timed := func(c *lineClient) time.Duration {
-				start := time.Now()
-				answer := c.ask(line)
-				elapsed := time.Since(start)
-				if len(answer) < len(result)/2 || strings.Contains(answer, `"isError"`) {
-					b.Fatalf("the call failed: %.300s", answer)
-				}
-				return elapsed
-			}
-			var added []time.Duration
-			for b.Loop() {
-				added = append(added, timed(guarded)-timed(direct))
-			}
-			slices.Sort(added)
-			b.ReportMetric(float64(added[len(added)/2]), "ns/op")
+			line := callLine("do", smallArguments)
+			reportAdded(b, len(result), func() string { return guarded.ask(line) }, func() string { return direct.ask(line) })
 			b.StopTimer()
 			if err := os.RemoveAll(r.path(".local")); err != nil {
 				b.Error(err)
@@ -67,6 +74,17 @@ func benchmarkServe(b *testing.B, result string) {
 }
 
 func BenchmarkServeSmallCall(b *testing.B) { benchmarkServe(b, says("Stored as memory 12.").Result) }
+
+// BenchmarkServeSmallCallOverHTTP compares with a direct call over stdio, so all the cost of HTTP counts as added.
+func BenchmarkServeSmallCallOverHTTP(b *testing.B) {
+	r := newRig(b)
+	result, line := says("Stored as memory 12.").Result, callLine("do", smallArguments)
+	r.write("result.json", result)
+	direct := r.lines("canned-server", "result.json")
+	r.listen("--", "canned-server", "result.json")
+	_, id := r.send(http.MethodPost, initializeLine)
+	reportAdded(b, len(result), func() string { return r.post(line, "Mcp-Session-Id", id) }, func() string { return direct.ask(line) })
+}
 
 func BenchmarkServe5MB(b *testing.B) {
 	const size = 5_000_000

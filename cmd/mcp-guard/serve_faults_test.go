@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -39,9 +38,12 @@ func TestServeRestartsAServerThatHangs(t *testing.T) {
 			c.rig.has(c.do("do", script{Act: "freeze"}), `"isError":true`, "did not answer for 1s")
 		},
 		"client gives up": func(c *client) {
-			ctx, cancel := context.WithTimeout(c.rig.Context(), 300*time.Millisecond)
+			ctx, cancel := context.WithCancel(c.rig.Context())
 			defer cancel()
-			_, _ = c.CallTool(ctx, &mcp.CallToolParams{Name: "do", Arguments: script{Act: "freeze"}.arguments()})
+			go func() {
+				_, _ = c.CallTool(ctx, &mcp.CallToolParams{Name: "do", Arguments: script{Act: "freeze"}.arguments()})
+			}()
+			c.rig.awaitIn("journal", "freezing")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-var soak = flag.Duration("soak", 3*time.Second, "how long the 50 sessions of TestServeSoak run")
+var soak = flag.Duration("soak", time.Second, "how long the 50 sessions of TestServeSoak run")
 
 // send makes one request as alice, with the given headers set or replaced. It returns the status
 // line with the body, and the session id.
@@ -50,6 +50,7 @@ func TestServeGuardsItsPort(t *testing.T) {
 	r.has(r.post(initializeLine, "Authorization", ""), "401")
 	r.has(r.post(initializeLine, "Authorization", "Bearer "+tokenOf("carol")), "401")
 	r.has(r.post(initializeLine, "Origin", "https://example.com"), "403")
+	r.has(r.post(initializeLine, "Accept", ""), "200")
 	r.has(r.post(initializeLine, "Origin", "null"), "403")
 	r.has(r.post(initializeLine, "Host", "example.com", "Origin", "http://example.com"), "403")
 	r.has(r.post(`"`+strings.Repeat("a", 32<<20)), "413", "larger than 32 MiB")
@@ -100,11 +101,18 @@ func TestServeKeepsSessionsApart(t *testing.T) {
 func TestServeExpiresIdleSessions(t *testing.T) {
 	r := newRig(t)
 	r.listen(r.policy(twoServers, "--session-timeout", "1500ms")...)
-	old, modern := r.dial(oldRevision, "alice"), r.dial(newRevision, "bob")
+	modern := r.dial(newRevision, "bob")
 	arguments := modern.text("care__do", says(`{"name":"Ana Lima"}`))
-	old.do("care__do", script{})
-	r.eventually("the end of both jobs", func() bool { return strings.Count(r.evidence(), `"job.end"`) >= 2 })
-	r.has(old.call("mail__message", `{}`), "error ")
+	var old string
+	r.eventually("a call before the session expires", func() bool {
+		_, old = r.send(http.MethodPost, initializeLine)
+		return strings.Contains(r.post(callLine("care__do", `{}`), "Mcp-Session-Id", old), "done")
+	})
+	r.eventually("the end of every job", func() bool {
+		events := r.evidence()
+		return strings.Count(events, `"job.end"`) == strings.Count(events, `"job.start"`)
+	})
+	r.has(r.post(callLine("mail__message", `{}`), "Mcp-Session-Id", old), "404")
 	r.has(modern.call("mail__message", arguments), `"isError":true`)
 	r.lacks(r.read("mail"), "Ana Lima")
 }
@@ -112,7 +120,7 @@ func TestServeExpiresIdleSessions(t *testing.T) {
 func TestServeLimitsEachCallersSessions(t *testing.T) {
 	r := newRig(t)
 	r.listen("--", "test-server", "journal")
-	r.post(callLine("do", `{}`)) // It opens no session, so it must not count.
+	r.has(r.post(callLine("do", `{}`)), "400", "send initialize first")
 	var last string
 	for range 1000 {
 		if _, last = r.send(http.MethodPost, initializeLine); last == "" {

@@ -178,6 +178,7 @@ func (s *testServer) act(ctx context.Context, session *mcp.ServerSession, act st
 	case "crash":
 		os.Exit(3)
 	case "freeze":
+		_ = s.note("freezing")
 		_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
 		select {}
 	case "wait":

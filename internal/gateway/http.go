@@ -21,10 +21,7 @@ import (
 	"github.com/memsweep/memsweep/internal/gateway/wire"
 )
 
-const (
-	sessionHeader = "Mcp-Session-Id"
-	writeTimeout  = time.Minute
-)
+const sessionHeader = "Mcp-Session-Id"
 
 // Listen binds an address. A bare port, or one with no host, means loopback.
 func Listen(address string) (net.Listener, error) {
@@ -91,18 +88,28 @@ func (f *httpFront) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "send a caller's token as Authorization: Bearer", http.StatusUnauthorized)
 		return
 	}
-	if r.Method == http.MethodPost && !admitBody(w, r) {
-		return
+	var method string
+	if r.Method == http.MethodPost {
+		if method, ok = admitBody(w, r); !ok {
+			return
+		}
+	}
+	if r.Header.Get("Accept") == "" {
+		r.Header.Set("Accept", "*/*") // That is what it means in HTTP, but the SDK would refuse it.
 	}
 	handler, key := f.stateful, seatKey{caller, r.Header.Get(sessionHeader)}
 	opening := key.id == ""
-	if opening && r.Header.Get("Mcp-Protocol-Version") >= wire.Stateless {
-		// This revision has no sessions, so the caller stands for one.
-		handler, opening = f.stateless, false
-	} else if opening {
+	switch {
+	case !opening:
+	case r.Header.Get("Mcp-Protocol-Version") >= wire.Stateless:
+		handler = f.stateless // This revision has no sessions, so the caller stands for one.
+	case method == "initialize":
 		key.id = rand.Text()
+	default:
+		http.Error(w, "send initialize first, and then its "+sessionHeader+" with each request", http.StatusBadRequest)
+		return
 	}
-	seat, err := f.seats.take(key, opening || key.id == "")
+	seat, err := f.seats.take(key, opening)
 	if err != nil {
 		status := http.StatusTooManyRequests
 		if errors.Is(err, errNoSession) {
@@ -124,12 +131,12 @@ func (f *httpFront) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // admitBody answers the request itself, and returns false, if the message cannot go to the SDK.
-func admitBody(w http.ResponseWriter, r *http.Request) bool {
-	refuse := func(status int, id jsonrpc.ID, err *jsonrpc.Error) bool {
+func admitBody(w http.ResponseWriter, r *http.Request) (method string, ok bool) {
+	refuse := func(status int, id jsonrpc.ID, err *jsonrpc.Error) (string, bool) {
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(status)
 		_, _ = w.Write(wire.Encode(&jsonrpc.Response{ID: id, Error: err}))
-		return false
+		return "", false
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, wire.MaxMessage))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
@@ -144,35 +151,9 @@ func admitBody(w http.ResponseWriter, r *http.Request) bool {
 		if refused := admit(request); refused != nil {
 			return refuse(http.StatusBadRequest, request.ID, refused)
 		}
+		method = request.Method
 	}
 	// The SDK reads the message as it was admitted, and not whatever else the body may repeat.
 	r.Body = io.NopCloser(bytes.NewReader(wire.Encode(message)))
-	return true
+	return method, true
 }
-
-// sessionWriter delivers parcels, and masks the SDK's own refusals, which quote headers and names.
-type sessionWriter struct {
-	http.ResponseWriter
-	session *session
-	refusal bool
-}
-
-func (w *sessionWriter) WriteHeader(status int) {
-	w.refusal = status >= http.StatusBadRequest
-	w.ResponseWriter.WriteHeader(status)
-}
-
-func (w *sessionWriter) Write(body []byte) (int, error) {
-	// A client that stops reading must not hold up the notifications of the others.
-	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout))
-	if !w.refusal {
-		return len(body), w.session.parcels.write(w.ResponseWriter, body)
-	}
-	concealed, _, err := w.session.guard.Conceal(body)
-	if err == nil {
-		_, err = w.ResponseWriter.Write(concealed)
-	}
-	return len(body), err
-}
-
-func (w *sessionWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
