@@ -8,9 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/tw"
-
 	"github.com/memsweep/memsweep/internal/printable"
 )
 
@@ -193,28 +190,6 @@ func writeConclusion(out io.Writer, r *Report, style Style) {
 	word, reason := r.verdict(s)
 	color := cmp.Or(map[string]string{verdictIncomplete: yellow, verdictFound: yellow, verdictFailed: red}[word], green)
 	fmt.Fprintf(out, "%s: %s\n", style.paint(color, word), reason)
-}
-
-// writeGrid aligns rows under a header for a terminal. It escapes the cells and leaves out the
-// columns that are empty.
-func writeGrid(out io.Writer, header []string, rows [][]string) {
-	grid := withoutEmptyColumns(append([][]string{header}, rows...), 1)
-	for _, row := range grid {
-		for i, cell := range row {
-			row[i] = printable.String(cell)
-		}
-	}
-	var text strings.Builder
-	table := tablewriter.NewTable(&text,
-		tablewriter.WithRendition(tw.Rendition{Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone}}),
-		tablewriter.WithPadding(tw.Padding{Right: "  ", Overwrite: true}),
-		tablewriter.WithRowAutoWrap(tw.WrapNone), tablewriter.WithRowAlignment(tw.AlignLeft))
-	// Neither call can fail on strings and a strings.Builder.
-	_ = table.Bulk(grid)
-	_ = table.Render()
-	for line := range strings.Lines(text.String()) {
-		fmt.Fprintln(out, strings.TrimRight(line, " \n"))
-	}
 }
 
 // shorten cuts the middle out of a long name.

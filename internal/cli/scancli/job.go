@@ -3,9 +3,7 @@ package scancli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 
@@ -30,27 +28,6 @@ type Job struct {
 	process *cli.Process
 	flags   *Flags
 	policy  *policy.Policy
-}
-
-// Configure loads the named configuration, or else the working folder's, and makes the process
-// mask its messages by it.
-func Configure(p *cli.Process, path string, pii bool) (*policy.Policy, *inspect.Inspector, error) {
-	config, err := policy.Discover(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	scope := inspect.Scope{Loose: true}
-	if pii {
-		if scope.Extra, err = config.PIIRules(); err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", config.Path, err)
-		}
-	}
-	inspector, err := inspect.New(config.Secrets.Settings, scope)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", config.Path, err)
-	}
-	p.MaskWith(inspector.Mask)
-	return config, inspector, nil
 }
 
 // Prepare turns the flags and the configuration into a job.
@@ -180,22 +157,4 @@ func (j *Job) identify(paths, servers []string, baseline *report.Report) report.
 		}
 	}
 	return j.Options.Key.Fingerprinter().Of(parts...)
-}
-
-// LoadReport reads the JSON report at path, or on stdin for "-".
-func LoadReport(p *cli.Process, path string, masker report.Masker) (*report.Report, error) {
-	input := p.Stdin
-	if path != "-" {
-		file, err := os.Open(path)
-		if cause := (*fs.PathError)(nil); errors.As(err, &cause) {
-			return nil, fmt.Errorf("cannot read the report %s: %w; check the path", path, cause.Err)
-		}
-		defer file.Close()
-		input = file
-	}
-	r, err := report.Load(input, masker)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the report %s: %w", path, err)
-	}
-	return r, nil
 }
