@@ -1,6 +1,9 @@
 package redact
 
-import "bytes"
+import (
+	"bytes"
+	"io"
+)
 
 // Counts has the number of placeholders written, by kind.
 type Counts map[string]int
@@ -27,6 +30,14 @@ func (v *Vault) Mask(text []byte) ([]byte, Counts, error) {
 		return nil, nil, err
 	}
 	return parts[0].Data, counts, nil
+}
+
+// MaskTo is [Vault.Mask] for a large text: it writes the result to w instead of holding a copy.
+// Nothing is written unless all of the text could be masked. The vault is locked meanwhile.
+func (v *Vault) MaskTo(w io.Writer, text []byte) (Counts, error) {
+	return v.rewrite([]Part{{Data: text}}, nil, func(m *masker, part *Part, edits []edit) error {
+		return m.write(w, part.Data, edits)
+	})
 }
 
 // MaskAll masks the parts of one result together: a name under a field of one part is also masked
@@ -61,6 +72,14 @@ func Defuse(data []byte) []byte {
 
 // maskAll also masks the values of a lender, if any, whose lock the caller holds.
 func (v *Vault) maskAll(parts []Part, lender *Vault) (Counts, error) {
+	return v.rewrite(parts, lender, func(m *masker, part *Part, edits []edit) error {
+		part.Data = m.apply(part.Data, edits)
+		return nil
+	})
+}
+
+// rewrite works out the edits of all parts, and only then has finish carry them out.
+func (v *Vault) rewrite(parts []Part, lender *Vault, finish func(*masker, *Part, []edit) error) (Counts, error) {
 	with := parser{classifier: classifier{fields: &v.redactor.fields}, hasPatterns: v.redactor.hasPatterns}
 	without := parser{classifier: classifier{fields: &fields{}}, hasPatterns: v.redactor.hasPatterns}
 	layers := make([]layer, len(parts))
@@ -93,7 +112,9 @@ func (v *Vault) maskAll(parts []Part, lender *Vault) (Counts, error) {
 		return nil, m.err
 	}
 	for i := range parts {
-		parts[i].Data = m.apply(parts[i].Data, edits[i])
+		if err := finish(&m, &parts[i], edits[i]); err != nil {
+			return nil, err
+		}
 	}
 	return counts, nil
 }

@@ -25,13 +25,6 @@ type masker struct {
 	hits    []hit
 }
 
-// edit replaces a range with an entry's placeholder or, where id is -1, with a hyphen.
-type edit struct {
-	start, end, id int32
-	// quote is set where a number gives way to the placeholder, which then needs quotation marks.
-	quote int32
-}
-
 func (m *masker) run(layers []layer, parts []Part) [][]edit {
 	m.quotes = []string{""}
 	for i := range layers {
@@ -155,48 +148,4 @@ func (m *masker) maskInner(l *layer, p *piece, quote string) {
 		e := &m.edits[i]
 		e.start, e.end = int32(outer(int(e.start))), int32(outer(int(e.end)))
 	}
-}
-
-func (m *masker) replace(span detectors.Span, id int32, p *piece, quote string) {
-	replacement := edit{start: int32(span.Start), end: int32(span.End), id: id}
-	if p.is(jsonNumber) {
-		if !slices.Contains(m.quotes, quote) {
-			m.quotes = append(m.quotes, quote)
-		}
-		replacement.quote = int32(slices.Index(m.quotes, quote))
-	}
-	m.entries[id].kind.masked++
-	m.edits = append(m.edits, replacement)
-}
-
-func (m *masker) defuse(text []byte, offset int) {
-	if len(text) < len("[[PII:A:1]]") {
-		return
-	}
-	for found := range placeholders(text) {
-		colon := int32(offset + found.Start + len(placeholderOpen) - 1)
-		m.edits = append(m.edits, edit{start: colon, end: colon + 1, id: -1})
-	}
-}
-
-func (m *masker) apply(text []byte, edits []edit) []byte {
-	const usualGrowth = 12
-	if len(edits) == 0 {
-		return text
-	}
-	out := make([]byte, 0, len(text)+usualGrowth*len(edits))
-	done := int32(0)
-	for _, e := range edits {
-		out, done = append(out, text[done:e.start]...), e.end
-		if e.id < 0 {
-			out = append(out, '-')
-			continue
-		}
-		quote, value := m.quotes[e.quote], m.entries[e.id]
-		if m.lender != nil {
-			value.number = 0
-		}
-		out = append(appendPlaceholder(append(out, quote...), value.kind.name, value.number), quote...)
-	}
-	return append(out, text[done:]...)
 }

@@ -148,6 +148,10 @@ func checkRewrite(t fataler, r *Redactor, text []byte) {
 	if err != nil {
 		return
 	}
+	var streamed bytes.Buffer
+	if _, err := r.NewVault(nil).MaskTo(&streamed, text); err != nil || !bytes.Equal(streamed.Bytes(), masked) {
+		t.Fatalf("%q was written as %q, %v", masked, streamed.Bytes(), err)
+	}
 	written, counted := 0, 0
 	for range placeholders(masked) {
 		written++

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"os"
+	"runtime/debug"
 	"strings"
 	"unicode/utf8"
 
@@ -57,6 +59,8 @@ real data. Nothing is stored, and nothing is written unless all of the input cou
 }
 
 func filter(g *guard.Guard, vault *redact.Vault, stdin io.Reader, stdout io.Writer) error {
+	// The heap is a few copies of the input, which cost nothing to mark and much to double.
+	defer debug.SetGCPercent(debug.SetGCPercent(25))
 	text, err := readText(stdin)
 	if err != nil {
 		return err
@@ -64,24 +68,20 @@ func filter(g *guard.Guard, vault *redact.Vault, stdin io.Reader, stdout io.Writ
 	if text, _, err = g.Conceal(text); err != nil {
 		return err
 	}
-	if text, _, err = vault.Mask(text); err != nil {
-		return err
-	}
-	_, err = stdout.Write(text)
+	_, err = vault.MaskTo(stdout, text)
 	return err
 }
 
 // readText returns all the input as UTF-8. Any other encoding would slip past the detectors.
 func readText(stdin io.Reader) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(stdin, redact.MaxSize+1))
+	text, err := readAll(stdin)
 	if err != nil {
 		return nil, err
 	}
-	if len(text) > redact.MaxSize {
-		return nil, redact.ErrTooLarge
-	}
-	if decoded, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(text); err == nil {
-		text = decoded
+	if bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")) {
+		if text, err = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(text); err != nil {
+			return nil, err
+		}
 	}
 	whole := text
 	for cut := max(len(text)-utf8.UTFMax+1, 0); cut < len(text); cut++ {
@@ -97,4 +97,29 @@ func readText(stdin io.Reader) ([]byte, error) {
 		return nil, errors.New("the input is not UTF-8 text, or UTF-16 with a byte order mark; convert it first, as with iconv -t UTF-8")
 	}
 	return text, nil
+}
+
+// readAll reads up to the limit, and a file without growing a buffer.
+func readAll(stdin io.Reader) (text []byte, err error) {
+	limited := io.LimitReader(stdin, redact.MaxSize+1)
+	if size := fileSize(stdin); size > 0 {
+		buffer := bytes.NewBuffer(make([]byte, 0, min(size, redact.MaxSize)+2*bytes.MinRead))
+		_, err = buffer.ReadFrom(limited)
+		text = buffer.Bytes()
+	} else {
+		text, err = io.ReadAll(limited)
+	}
+	if len(text) > redact.MaxSize {
+		return nil, redact.ErrTooLarge
+	}
+	return text, err
+}
+
+func fileSize(r io.Reader) int64 {
+	if file, ok := r.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return info.Size()
+		}
+	}
+	return 0
 }
