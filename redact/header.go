@@ -10,7 +10,7 @@ import (
 // first is the offset in the line of its first delimiter, or its length, and above is the last
 // line before it that is not blank.
 func (p *parser) findHeader(text []byte, at int, line []byte, first int, above []byte) *table {
-	if bytes.HasPrefix(line, []byte(byteOrderMark)) {
+	if len(line) >= len(byteOrderMark) && string(line[:len(byteOrderMark)]) == byteOrderMark {
 		at, line, first = at+len(byteOrderMark), line[len(byteOrderMark):], first-len(byteOrderMark)
 	}
 	switch {

@@ -64,7 +64,7 @@ func isPlainName(text []byte, mostWords int) bool {
 }
 
 func isFence(line []byte) bool {
-	return bytes.HasPrefix(line, []byte("```")) || bytes.HasPrefix(line, []byte("~~~"))
+	return len(line) >= 3 && (string(line[:3]) == "```" || string(line[:3]) == "~~~")
 }
 
 // isRule reports whether a line only draws the table, as "|---|:-:|" and "----+----" do.

@@ -22,7 +22,7 @@ import (
 const (
 	// MaxSize is the most bytes in one part of a result.
 	MaxSize = 256 << 20
-	// MaxLeaves is the most keys, values and cells in one call.
+	// MaxLeaves is the most values, cells and keys in one call. Keys in plain lower case may not count.
 	MaxLeaves = 16_000_000
 	// MaxLayers is how often JSON or CSV may be wrapped in a string of another.
 	MaxLayers = 16

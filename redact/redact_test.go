@@ -75,9 +75,14 @@ func TestMarkedTexts(t *testing.T) {
 }
 
 func TestLabelledCases(t *testing.T) {
-	data, err := os.ReadFile("testdata/pii.jsonl")
-	if err != nil {
-		t.Fatal(err)
+	var data []byte
+	// The labels are model-labelled, and the people and numbers invented.
+	for _, name := range []string{"testdata/pii.jsonl", "testdata/forms.jsonl"} {
+		cases, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		data = append(data, cases...)
 	}
 	r := personal(t)
 	for line := range bytes.Lines(data) {

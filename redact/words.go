@@ -1,8 +1,10 @@
 package redact
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"strings"
 )
 
 const (
@@ -27,6 +29,8 @@ type wordIndex struct {
 	used  int
 	// hasShort says that some value is shorter than longStem.
 	hasShort bool
+	// hasLower says that some value starts with one of a to z, as most words do, and has no "@".
+	hasLower bool
 }
 
 // add indexes a value. The entries are needed in case the index has to grow.
@@ -56,6 +60,7 @@ func (w *wordIndex) insert(value string) {
 	if copy(head[:], value) < longStem {
 		stem, w.hasShort = shortStem, true
 	}
+	w.hasLower = w.hasLower || value[0]-'a' < 26 && strings.IndexByte(value, '@') < 0
 	slot := w.slot(binary.LittleEndian.Uint64(head[:]), stem)
 	w.used += int(^(*slot | -*slot) >> 63) // A branch here would wait for memory.
 	*slot |= 1 << ((len(value) - 1) % lengthBits)
@@ -92,7 +97,9 @@ func (w *wordIndex) next(text []byte, at int, values *valueTable) (start, end in
 		} else {
 			copy(padded[:], text[at:]) // What is left of an earlier block costs at most a false candidate.
 		}
-		for starts := w.sift(block, wordStarts(block, min(len(text)-at-1, blockSize))); starts != 0; starts &= starts - 1 {
+		withLower := w.hasLower || bytes.IndexByte(text[at:min(at+blockSize+longestRecurring, len(text))], '@') >= 0
+		starts := w.sift(block, wordStarts(block, min(len(text)-at-1, blockSize), withLower))
+		for ; starts != 0; starts &= starts - 1 {
 			start = at + bits.TrailingZeros64(starts)
 			if text[start] == '\\' && isOneOf(text[start+1], "nrt") && start+2 < len(text) {
 				start += 2 // The n of a logged "\n" is no part of the word after it.

@@ -2,6 +2,7 @@ package pii
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"github.com/memsweep/memsweep/detectors"
 )
@@ -29,7 +30,7 @@ func findMyNumber(n number) detectors.Span {
 	if len(digits) != 12 || !endsInMod11(digits, 7) || allEqual(digits) {
 		return detectors.Span{}
 	}
-	doubtful := isTimestamp(digits) || isInARN(&n) || string(digits[:3]) == "000" ||
+	doubtful := isTimestamp(digits) || isInARN(&n) || groups == 1 && value(digits[:3]) == 0 || value(digits[:4]) == 0 ||
 		groups == 3 && (n.shaped("4444") || followsGroupOfFour(&n) || isYear(n.group(0)) && isYear(n.group(1)))
 	if doubtful && labelBefore(n.text, n.start) != myNumberLabel {
 		return detectors.Span{}
@@ -143,7 +144,17 @@ func looksPostal(n *number) bool {
 	if low < 100 || high < 1000 {
 		return low > 0
 	}
-	return (low%10 != 0 || high%50 != 0) && (high+1)%256 > 1
+	return (low%10 != 0 || high%50 != 0) && (high+1)%256 > 1 || opensJapaneseAddress(n.text[n.ends[1]:])
+}
+
+// opensJapaneseAddress reports whether text starts with a prefecture, a city or the country.
+func opensJapaneseAddress(text []byte) bool {
+	const longest = len(" 神奈川県 ")
+	text = bytes.TrimLeft(text[:min(len(text), longest)], " ,")
+	if ascii := bytes.IndexFunc(text, func(r rune) bool { return r < utf8.RuneSelf }); ascii > 0 {
+		text = text[:ascii]
+	}
+	return bytes.HasPrefix(text, []byte("Japan")) || len(text) > 0 && text[0] >= utf8.RuneSelf && bytes.ContainsAny(text, "都道府県市区")
 }
 
 func findIP(n number) detectors.Span {

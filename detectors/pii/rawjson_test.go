@@ -17,12 +17,12 @@ func TestRawJSONGivesWhatItsLeavesGive(t *testing.T) {
 	numbers := []string{"123456789018", "202611030810", "47036011769", "4111111111111111", "57701627000197", "68544278", "1530387"}
 	value := rapid.SampledFrom(append([]string{
 		"1234 5678 9018", "470.360.117-69", "12ABC34501DE35", "12abc34501de35", "12.ABC.345/01DE-35", "4111 1111 1111 1111", "090-1111-2222",
-		"0368544278", "08078368854", "(11) 98466-4827", "+44 20 7946 0318", "153-0387", "１５３－０３８７", "192.0.2.17", "ann@example.com",
+		"0368544278", "08078368854", "(11) 98466-4827", "+44 20 7946 0318", "153-0387", "100-8950", "１５３－０３８７", "192.0.2.17", "ann@example.com",
 		"t@example.com", "n%40example.com",
 	}, numbers...))
 	word := rapid.SampledFrom([]string{
 		"", "order", "tel", "TEL", "cnpj", "card", "zip", "my number", "no", "id", "version", "call", "arn:aws", "n", "t", "git", "7", "1234",
-		"注文番号", "電話", "郵便番号", "は", "〒", "%20",
+		"注文番号", "電話", "郵便番号", "は", "東京都", "〒", "%20",
 	})
 	gap := rapid.StringMatching(`[\n\n\t\t\r""\\  :_.#(-]{0,7}|[\n\t" ]?`)
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
