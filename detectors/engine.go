@@ -91,11 +91,3 @@ func (e *Engine) FindEach(dst []Match, data []byte, cells []Span) []Match {
 	e.searches.Put(s)
 	return dst
 }
-
-// Screen appends the indexes of the cells in which [Engine.FindEach] has a match.
-func (e *Engine) Screen(dst []int, data []byte, cells []Span) []int {
-	for _, m := range e.FindEach(nil, data, cells) {
-		dst = append(dst, m.Cell)
-	}
-	return slices.Compact(dst)
-}

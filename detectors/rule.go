@@ -34,7 +34,7 @@ type Rule struct {
 	// Examples must match. They are templates, as in "ghp_«A36»", so that no token is stored.
 	Examples []string
 	// ReadsRawJSON promises that the rule finds in JSON as it is written whatever it finds in the
-	// decoded strings, \u and \/ escapes aside. Most JSON then need not be parsed.
+	// decoded strings, the escapes \u, \/, \b and \f aside. Most JSON then need not be parsed.
 	ReadsRawJSON bool
 	// Decode makes the rule a decoder. What its probes find are then regions of encoded text, which
 	// the engine decodes and searches again, and Name is the name of the encoding.

@@ -342,3 +342,8 @@ func BenchmarkScan(b *testing.B) {
 		})
 	}
 }
+
+func TestBinaryKeyWithATokenIsNotShownInHex(t *testing.T) {
+	rep := scan(t, scanner.Options{}, newTable("notes", "id* v", row("\xff\x00x_"+token(1), token(2))))
+	want(t, describe(rep, func(f *report.Finding) string { return f.MemoryID.String() }), "…")
+}

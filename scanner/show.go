@@ -66,6 +66,10 @@ func (w *worker) conceal(value []byte, column int) []byte {
 		}
 	}
 	if !isText {
+		// In hex, masking would no longer know a token.
+		if raw := string(value); w.run.Inspector.Mask(raw) != raw {
+			return []byte(hidden)
+		}
 		value = hex.AppendEncode(nil, value)
 	}
 	if len(value) > MaxShown {

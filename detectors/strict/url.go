@@ -9,9 +9,13 @@ import (
 const documentedPasswords lex.Words = " password pass passwd pwd pw secret mypassword mypass mysecret mysecretpassword" +
 	" yourpassword changeme example token bar senha p "
 
-func urlProbe(bool) detectors.Probe {
+func urlProbe(embedded bool) detectors.Probe {
 	// The second anchor is how some JSON writers spell the first.
-	return detectors.Probe{Anchors: []string{"://", `:\/\`}, Check: matchURL}
+	anchors := []string{"://", `:\/\`}
+	if embedded {
+		anchors[0] = ":/" // A URL that has become a path has lost a slash.
+	}
+	return detectors.Probe{Anchors: anchors, Check: matchURL}
 }
 
 func matchURL(dst []detectors.Match, text []byte, at int) ([]detectors.Match, int) {

@@ -32,7 +32,7 @@ type Inspector struct {
 	// assignment is the rule for a labelled value. It is nil where leads are not wanted.
 	assignment *detectors.Rule
 	// alwaysWalk is set for rules that are not known to see in raw JSON what they see in its strings.
-	// walkEscaped is set for added rules that do, but for which every \u escape matters.
+	// walkEscaped is set for added rules that do, but for which all but the commonest escapes matter.
 	alwaysWalk, walkEscaped bool
 	allow                   []allowEntry
 	masker                  func() *detectors.Engine

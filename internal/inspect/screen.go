@@ -72,6 +72,10 @@ func (in *Inspector) mustWalk(doc []byte) bool {
 		switch doc = doc[at:]; doc[1] {
 		case '/':
 			return true
+		case 'b', 'f':
+			if in.walkEscaped {
+				return true
+			}
 		case 'u':
 			if r, _ := jsonwalk.DecodeEscape(doc); in.walkEscaped || !isHabitual(r) {
 				return true

@@ -82,7 +82,7 @@ func TestMask(t *testing.T) {
 	in := newInspector(t, detectors.Settings{Formats: "core", Allow: []detectors.Allow{{Detector: "github-token"}}}, inspect.Scope{})
 	for _, template := range []string{
 		"ghp_«A36»", "dump_ghp_«A36»_old.db", "tAKIA«U16»", "x/glpat-«B20»/y", "DB_PASSWORD=«A20»1", "«b64:ghp_«A36»»",
-		`["a","redis://«:»«A18»@h"]`, "source.sk-ant-api03-«B93»AA.note", "table_«JWT»", "password=«A20»7.json", "ghp_«A36»ghp_«A36»", "keyAIzaSy«B33»_copy",
+		`["a","redis://«:»«A18»@h"]`, "source.sk-ant-api03-«B93»AA.note", "table_«JWT»", "d/postgres:/app«:»«A18»@db/main", "password=«A20»7.json", "ghp_«A36»ghp_«A36»", "keyAIzaSy«B33»_copy",
 	} {
 		source := fake.New(1)
 		masked := in.Mask(source.Expand(template))

@@ -44,7 +44,7 @@ func isPacked(kind sources.CellKind, cell []byte) bool {
 	if compression(cell) != uncompressed || isHexJSON(cell) {
 		return true
 	}
-	return kind == sources.BlobCell && (opensMessagePack(cell) || opensJSONB(cell) || mayHoldStrings(cell))
+	return kind == sources.BlobCell && (opensUTF16(cell) || opensMessagePack(cell) || opensJSONB(cell) || mayHoldStrings(cell))
 }
 
 // Unpacker inspects packed cells. It reuses its memory, so it is not safe for concurrent use.
@@ -88,7 +88,7 @@ func (u *Unpacker) unpack(field string, blob []byte, layers int) {
 	case layers == MaxLayers:
 		u.fail(ErrTooDeep)
 		u.opaque(field, blob)
-	case u.compressed(field, blob, layers), u.hex(field, blob, layers), u.structured(field, blob, layers):
+	case u.compressed(field, blob, layers), u.hex(field, blob, layers), u.structured(field, blob, layers), u.utf16(field, blob):
 	default:
 		u.opaque(field, blob)
 	}

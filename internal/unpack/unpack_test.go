@@ -14,6 +14,8 @@ import (
 	"sync"
 	"testing"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
 	"github.com/memsweep/memsweep/detectors"
@@ -265,4 +267,14 @@ func BenchmarkCell(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestUTF16(t *testing.T) {
+	for _, form := range []encoding.Encoding{
+		unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	} {
+		want(t, must(form.NewEncoder().Bytes([]byte(`{"note":"キーは`+token+`"}`))), nil, "cell.note="+token)
+	}
+	want(t, []byte("\xff\xfe\x00 "+token+" \x01"), nil, "cell="+token)
 }

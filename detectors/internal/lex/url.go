@@ -15,7 +15,7 @@ type URL struct {
 // a slash, as the standard has it, unless slashes is set. It returns false if there is no real
 // password, and then End is how far it read.
 func ReadURL(text []byte, at int, slashes bool) (URL, bool) {
-	u := URL{User: at + Prefix(text, at, "://", `:\/\/`)}
+	u := URL{User: at + Prefix(text, at, "://", `:\/\/`, ":/")}
 	colon, ok := userEnd(text, u.User)
 	if u.End = colon; !ok || u.User == at {
 		return u, false
