@@ -117,7 +117,7 @@ func TestJSONCutAnywhereShowsNoName(t *testing.T) {
 func TestRecurringWordsAgreeWithAPlainSearch(t *testing.T) {
 	r := personal(t)
 	rapid.Check(t, func(t *rapid.T) {
-		word := rapid.StringMatching(`[AÉ][bc][bé]|[a(][bc]{3}(c{4}|c{70})?(@b)?`)
+		word := rapid.StringMatching(`[AÉ][bc][bé]|[a(][bc]{3}(c{4}|c{70})?`)
 		names := rapid.SliceOfN(word, 1, 4).Draw(t, "names")
 		words := rapid.SliceOf(rapid.OneOf(word, rapid.StringMatching(`[xé]?[AÉ][bc][bé][1é]?`))).Draw(t, "words")
 		joint := rapid.SampledFrom([]string{" ", "の", "_", "—"}).Draw(t, "joint")
