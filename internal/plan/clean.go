@@ -99,6 +99,10 @@ func (c *cleaner) clean(text []byte) string {
 			if !strings.ContainsFunc(strings.ReplaceAll(string(text), removed, ""), unicode.IsLetter) {
 				break
 			}
+			// A token inside a longer word is no finding, but the plan must not print it either.
+			if c.inspector.Mask(string(text)) != string(text) {
+				break
+			}
 			return string(text)
 		}
 		text = cleaned

@@ -49,6 +49,7 @@ func TestCleaning(t *testing.T) {
 		{"Log in with (" + short + "). Not a" + short, "DB_PASSWORD=" + short, "Log in with ([removed]). Not a" + short},
 		{"Nothing to remove", "ghp_«A36»", "Nothing to remove"},
 		{" ghp_«A36», AKIA«U16» ", "", ""},
+		{"Fused ghp_«A36»ghp_«A36» and ghp_«A36»", "", ""},
 		{"Not UTF-8 \xff ghp_«A36»", "", ""},
 	} {
 		if got := cleaned(in, "team", fakes.Expand(test.content), fakes.Expand(test.original)); got != test.want {
