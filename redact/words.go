@@ -1,10 +1,8 @@
 package redact
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math/bits"
-	"strings"
 )
 
 const (
@@ -21,7 +19,8 @@ const (
 // grow with their number. It maps the first bytes of a word to the lengths of the values that may
 // start so, which leaves the vault's own table very few candidates to confirm.
 type wordIndex struct {
-	// Most words are ruled out by two sets of bits that stay in the cache: pairs has one for each
+	starts startFilter
+	// Most other words are ruled out by two sets of bits that stay in the cache: pairs has one for each
 	// short stem, and stems one for the hash of each long stem.
 	pairs *[1 << 16 / 64]uint64
 	stems []uint64
@@ -29,8 +28,6 @@ type wordIndex struct {
 	used  int
 	// hasShort says that some value is shorter than longStem.
 	hasShort bool
-	// hasLower says that some value starts with one of a to z, as most words do, and has no "@".
-	hasLower bool
 }
 
 // add indexes a value. The entries are needed in case the index has to grow.
@@ -43,8 +40,9 @@ func (w *wordIndex) add(value string, entries []entry) {
 }
 
 func (w *wordIndex) rebuild(entries []entry, slots int) {
-	*w = wordIndex{pairs: new([1 << 16 / 64]uint64), stems: make([]uint64, max(slots/8, 1024)), slots: make([]uint64, slots)}
+	*w = wordIndex{starts: newStartFilter(), pairs: new([1 << 16 / 64]uint64), stems: make([]uint64, max(slots/8, 1024)), slots: make([]uint64, slots)}
 	for _, escape := range [...]string{`\n`, `\r`, `\t`} {
+		w.starts.add(escape)
 		w.addStem(headAt([]byte(escape), 0), shortStem)
 	}
 	for i := range entries {
@@ -60,7 +58,7 @@ func (w *wordIndex) insert(value string) {
 	if copy(head[:], value) < longStem {
 		stem, w.hasShort = shortStem, true
 	}
-	w.hasLower = w.hasLower || value[0]-'a' < 26 && strings.IndexByte(value, '@') < 0
+	w.starts.add(value)
 	slot := w.slot(binary.LittleEndian.Uint64(head[:]), stem)
 	w.used += int(^(*slot | -*slot) >> 63) // A branch here would wait for memory.
 	*slot |= 1 << ((len(value) - 1) % lengthBits)
@@ -89,17 +87,15 @@ func (w *wordIndex) slot(head uint64, stem int) *uint64 {
 
 // next returns the first and longest value in text from an offset on, or an id of -1.
 func (w *wordIndex) next(text []byte, at int, values *valueTable) (start, end int, id int32) {
-	var padded [blockSize + 8]byte
+	var padded block
 	for ; w.used > 0 && at+1 < len(text); at += blockSize {
-		block := &padded
+		b := &padded
 		if len(text)-at >= len(padded) {
-			block = (*[len(padded)]byte)(text[at:])
+			b = (*block)(text[at:])
 		} else {
 			copy(padded[:], text[at:]) // What is left of an earlier block costs at most a false candidate.
 		}
-		withLower := w.hasLower || bytes.IndexByte(text[at:min(at+blockSize+longestRecurring, len(text))], '@') >= 0
-		starts := w.sift(block, wordStarts(block, min(len(text)-at-1, blockSize), withLower))
-		for ; starts != 0; starts &= starts - 1 {
+		for starts := w.sift(b, w.starts.mark(b, min(len(text)-at-1, blockSize))); starts != 0; starts &= starts - 1 {
 			start = at + bits.TrailingZeros64(starts)
 			if text[start] == '\\' && isOneOf(text[start+1], "nrt") && start+2 < len(text) {
 				start += 2 // The n of a logged "\n" is no part of the word after it.
@@ -115,11 +111,11 @@ func (w *wordIndex) next(text []byte, at int, values *valueTable) (start, end in
 }
 
 // sift keeps the starts in a block whose first bytes may be the stem of a value.
-func (w *wordIndex) sift(block *[blockSize + 8]byte, starts uint64) (kept uint64) {
+func (w *wordIndex) sift(b *block, starts uint64) (kept uint64) {
 	pairs, stems, mask := w.pairs, w.stems, uint64(len(w.stems)-1)
 	for ; starts != 0; starts &= starts - 1 {
 		at := bits.TrailingZeros64(starts) & (blockSize - 1)
-		head := binary.LittleEndian.Uint64(block[at:])
+		head := binary.LittleEndian.Uint64(b[at:])
 		long, short := stemHash(head, longStem), uint16(head)
 		if stems[long/64&mask]&(1<<(long%64)) != 0 || pairs[short/64]&(1<<(short%64)) != 0 {
 			kept |= starts & -starts

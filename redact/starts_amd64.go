@@ -1,0 +1,17 @@
+//go:build !purego
+
+package redact
+
+import "golang.org/x/sys/cpu"
+
+// mark has a bit for each of the first bytes of a block at which a value may start.
+func (f *startFilter) mark(b *block, size int) uint64 {
+	if !cpu.X86.HasAVX2 {
+		return wordStarts(b, size)
+	}
+	heads, words := markAVX2(f, b)
+	return heads &^ (words & (words << 1)) & (1<<size - 1)
+}
+
+//go:noescape
+func markAVX2(f *startFilter, b *block) (heads, words uint64)
