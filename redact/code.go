@@ -45,9 +45,10 @@ func isIndentedCode(text []byte, start, end int, delimiter byte) bool {
 	if len(above) > 0 && isOneOf(above[len(above)-1], "{(") {
 		return true
 	}
+	lastOperand := bytes.LastIndex(line, []byte("),"))
 	for i, c := range line {
-		// Brackets and signs in a column's name follow a space: "Phone (+81)".
-		isCall := (c == '(' || c == '+') && i > 0 && isWordByte(line[i-1]) && bytes.Contains(line[i:], []byte("),"))
+		// As in "addr+0(FP), R1". In a column's name a space comes first: "Phone (+81)".
+		isCall := (c == '(' || c == '+') && i > 0 && isWordByte(line[i-1]) && i < lastOperand
 		if isCall || c != delimiter && (isOneOf(c, ";<") || c == '*' && i == 0) {
 			return true
 		}

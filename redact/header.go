@@ -53,7 +53,7 @@ func opensBlock(line []byte) bool {
 	case len(line) == 0:
 		return true
 	case line[0] <= ' ':
-		return isFence(bytes.TrimSpace(line))
+		return isFence(bytes.TrimSpace(line[:min(len(line), longestColumnName)]))
 	}
 	return line[len(line)-1] == ':' || isFence(line)
 }

@@ -42,7 +42,7 @@ func isSentence(line []byte) bool {
 	return last == '.' || last == ':' || last == '!' || last == '?' || last == '。' || last == '：'
 }
 
-var opensClause = wordSet("and or the your import from package return for var let const")
+var opensClause = wordSet("and or but so which that because when if then the your import from package return for var let const")
 
 // The first name of such a header is held to fewer words than the others, which rules out most prose at once.
 const firstNameWords, otherNameWords = 3, 5
