@@ -30,6 +30,8 @@ type call struct {
 
 	timer *time.Timer
 	wake  chan struct{}
+	// delivered is closed once the client has its answer, or has given up.
+	delivered <-chan struct{}
 	// The link's mutex guards these.
 	notices  []Notice
 	response *jsonrpc.Response
@@ -64,7 +66,7 @@ func (l *link) do(ctx context.Context, c *call) (*wire.Node, error) {
 	// Over HTTP, the end of this context closes the response stream, which is how a call is cancelled.
 	callCtx, abort := context.WithCancelCause(l.ctx)
 	defer context.AfterFunc(ctx, func() { abort(context.Cause(ctx)) })()
-	c.wake = make(chan struct{}, 1)
+	c.wake, c.delivered = make(chan struct{}, 1), ctx.Done()
 	c.timer = time.AfterFunc(c.timeout, func() {
 		if !c.endless {
 			abort(errTimeout)

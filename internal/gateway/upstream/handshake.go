@@ -32,7 +32,7 @@ func (c *Config) clientInfo() *wire.Node {
 }
 
 func connect(ctx context.Context, config *Config) (*link, error) {
-	l := &link{config: config, pending: map[int64]*call{}, notices: make(chan Notice, maxQueued)}
+	l := &link{config: config, pending: map[int64]*call{}, notices: make(chan Notice, maxQueued), backlog: newBacklog()}
 	// Older stdio servers exit on any first request but initialize. Over HTTP the newest revision
 	// comes first, as a stateless server has no other way to announce changes.
 	first, second := l.initialize, l.discover

@@ -117,8 +117,7 @@ func (c *httpConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 		return nil, explain(err)
 	}
 	if response, ok := message.(*jsonrpc.Response); ok && response.Error != nil {
-		response.Error = explain(response.Error)
-		return response, nil
+		return &jsonrpc.Response{ID: response.ID, Error: explain(response.Error)}, nil
 	}
 	return wire.Decode(wire.Encode(message)) // For the checks that a message on stdio gets.
 }

@@ -29,6 +29,7 @@ type link struct {
 	fail context.CancelCauseFunc
 	// notices carries the notifications that belong to no call.
 	notices chan Notice
+	backlog backlog
 
 	// These are fixed by the handshake.
 	modern bool
@@ -62,6 +63,7 @@ func (l *link) read() {
 		}
 		switch message := message.(type) {
 		case *jsonrpc.Response:
+			l.pace(message)
 			l.answer(message, false)
 		case *jsonrpc.Request:
 			if message.IsCall() {
@@ -70,6 +72,20 @@ func (l *link) read() {
 				l.notify(message)
 			}
 		}
+	}
+}
+
+// pace holds back a large result of a client's call while the backlog is full.
+func (l *link) pace(response *jsonrpc.Response) {
+	if len(response.Result) < minLargeResult {
+		return
+	}
+	id, _ := response.ID.Raw().(int64)
+	l.mu.Lock()
+	c := l.pending[id]
+	l.mu.Unlock()
+	if c != nil && c.Session != 0 {
+		l.backlog.admit(l.ctx, len(response.Result), c.delivered)
 	}
 }
 

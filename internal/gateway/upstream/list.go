@@ -76,7 +76,7 @@ func (l *link) pages(ctx context.Context, list List) (items []*wire.Node, err er
 		return nil, nil
 	}
 	params, size, values, seen := wire.Object(), 0, 0, map[string]bool{}
-	for page := 0; page < maxPages; page++ {
+	for page := range maxPages {
 		result, err := l.complete(ctx, Request{Method: list.Method, Params: params})
 		if answer, ok := errors.AsType[*jsonrpc.Error](err); ok && answer.Code == jsonrpc.CodeMethodNotFound && page == 0 {
 			return nil, nil
