@@ -53,19 +53,18 @@ func (w *wordIndex) rebuild(entries []entry, slots int) {
 }
 
 func (w *wordIndex) insert(value string) {
-	var head [8]byte
-	stem := longStem
-	if copy(head[:], value) < longStem {
+	head, stem := headAt([]byte(value), 0), longStem
+	if len(value) < longStem {
 		stem, w.hasShort = shortStem, true
 	}
 	w.starts.add(value)
-	slot := w.slot(binary.LittleEndian.Uint64(head[:]), stem)
+	slot := w.slot(head, stem)
 	w.used += int(^(*slot | -*slot) >> 63) // A branch here would wait for memory.
 	*slot |= 1 << ((len(value) - 1) % lengthBits)
 	if len(value) > lengthBits {
 		*slot |= hasLong
 	}
-	w.addStem(binary.LittleEndian.Uint64(head[:]), stem)
+	w.addStem(head, stem)
 }
 
 func (w *wordIndex) addStem(head uint64, stem int) {
