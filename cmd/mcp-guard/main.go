@@ -11,7 +11,10 @@ import (
 	"github.com/memsweep/memsweep/internal/gateway/child"
 )
 
-func main() { cli.Main(newRootCommand) }
+func main() {
+	heedMemoryCap()
+	cli.Main(newRootCommand)
+}
 
 func newRootCommand(p *cli.Process) *cobra.Command {
 	if slices.Contains(p.Args, "serve") || slices.Contains(p.Args, child.KeeperCommand) {

@@ -117,7 +117,7 @@ func (c *httpConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 		return nil, explain(err)
 	}
 	if response, ok := message.(*jsonrpc.Response); ok && response.Error != nil {
-		return &jsonrpc.Response{ID: response.ID, Error: explain(response.Error)}, nil
+		return &jsonrpc.Response{ID: response.ID, Error: explain(response.Error)}, nil //nolint:nilerr // The error is the answer to one call.
 	}
 	return wire.Decode(wire.Encode(message)) // For the checks that a message on stdio gets.
 }
