@@ -7,7 +7,7 @@ BUILD := go build -ldflags '-X github.com/memsweep/memsweep/internal/cli.version
 ARCHIVE := memsweep-$(or $(VERSION),source)-$(shell go env GOOS)-$(shell go env GOARCH)
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-.PHONY: build demo test race lint fuzz bench rules install dist clean
+.PHONY: build demo test race soak lint fuzz bench rules install dist clean
 
 # Only SQLite needs cgo. Without it the other two commands are static and start sooner.
 build:
@@ -22,9 +22,13 @@ demo: build
 
 test:
 	go test ./...
+	go test -tags purego ./detectors ./redact
 
 race:
 	go test -race ./...
+
+soak:
+	go test ./cmd/mcp-guard -run ServeSoak -soak 1m -v
 
 lint:
 	golangci-lint run ./...

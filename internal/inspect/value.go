@@ -129,6 +129,10 @@ func (s *inspection) document(label, doc []byte, raw []detectors.Match, everyLea
 			s.paths[depth] = leaf.Path
 			s.search(own, leaf.Text)
 			s.locate(s.hits[before:], leaf)
+			// A key in an array of lines has its body in the leaves after its header.
+			if last := len(s.hits) - 1; last >= before && len(raw) > 0 && raw[0].Rule == s.hits[last].Match.Rule && raw[0].End > leaf.Start+len(leaf.Raw) {
+				s.hits[last].Match.Example = raw[0].Example
+			}
 		}
 		return true
 	})

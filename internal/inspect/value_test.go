@@ -126,6 +126,13 @@ func TestBase64AtAnyAlignmentAndWrapping(t *testing.T) {
 	})
 }
 
+func TestKeyInAnArrayOfLinesIsNoExample(t *testing.T) {
+	value := fake.New(1).Expand(`["-----BEGIN «KEY»-----\n", "«A64»\n", "-----END «KEY»-----"]`)
+	if hits := hitsIn(t, scanning(t), "", value); len(hits) != 1 || hits[0].Match.Example {
+		t.Errorf("got %+v", hits)
+	}
+}
+
 func TestLabelledFields(t *testing.T) {
 	in := scanning(t)
 	for field, want := range map[string]bool{"password": true, "db_password": true, "apiKey": true, "access_token": true, "senha": true,

@@ -56,7 +56,9 @@ func opensJSONB(blob []byte) bool {
 func (d *document) fromJSONB(blob []byte) bool {
 	d.reset()
 	kind, payload, _ := readJSONB(blob)
-	return opensJSONB(blob) && d.addJSONB(kind, payload, 0)
+	// Any byte can be a header here, so other data can parse as JSONB with a token cut in two.
+	d.blurred = opensJSONB(blob) && d.addJSONB(kind, payload, 0)
+	return d.blurred
 }
 
 func (d *document) addJSONB(kind byte, payload []byte, depth int) bool {

@@ -233,6 +233,7 @@ func FuzzValue(f *testing.F) {
 		before, after, _ := bytes.Cut(form([]byte(" "+token+" ")), []byte(" "+token+" "))
 		f.Add(before, after)
 	}
+	f.Add([]byte("\xcb0\xca\x1a"), []byte("@\x00\x00\x00"))
 	u := New(inspector())
 	f.Fuzz(func(t *testing.T, before, after []byte) {
 		_, _ = find(u, before)
