@@ -1,6 +1,9 @@
 package jsonwalk
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // Step is one level of a path: the element Index of an array or, where Index is -1, the member Key.
 type Step struct {
@@ -29,9 +32,9 @@ func (p Path) Append(dst []byte) []byte {
 
 // LastKey returns the nearest key above the value, or nil if there is none.
 func (p Path) LastKey() []byte {
-	for i := len(p) - 1; i >= 0; i-- {
-		if p[i].Index < 0 {
-			return p[i].Key
+	for _, step := range slices.Backward(p) {
+		if step.Index < 0 {
+			return step.Key
 		}
 	}
 	return nil
