@@ -23,7 +23,9 @@ func (a *anchor) standsAt(text []byte, at int) bool {
 	return true
 }
 
-func (a *anchor) foldsAt(i int) bool { return a.ignoreCase && a.text[i]|caseBit-'a' < 26 }
+func (a *anchor) foldsAt(i int) bool { return a.ignoreCase && isLetter(a.text[i]) }
+
+func isLetter(c byte) bool { return c|caseBit-'a' < 26 }
 
 // runKeySize is the number of leading bytes by which the anchors inside runs are looked up.
 const runKeySize = 3

@@ -20,15 +20,19 @@ func shareOut(anchors []anchor) []bucket {
 	for i := range anchors {
 		// Far more anchors than any table has would make the search slow, and help little.
 		const most = 96
-		switch b := bucketOf(&anchors[i]); {
-		case slices.Contains(buckets, b):
+		b := bucketOf(&anchors[i])
+		// The search is part of every start, so what would end up together anyway starts so.
+		kin := slices.IndexFunc(buckets, func(other bucket) bool { return other == b || other[0] == b[0] && !isLetter(anchors[i].text[0]) })
+		switch {
+		case kin >= 0:
+			buckets[kin] = buckets[kin].merged(b)
 		case len(buckets) < most:
 			buckets = append(buckets, b)
 		default:
 			buckets[i%most] = buckets[i%most].merged(b)
 		}
 	}
-	weights := byteWeights()
+	weights := newWeights()
 	rates := make([]float64, len(buckets))
 	costs := make([][]float64, len(buckets))
 	cost := func(i, j int) float64 { return buckets[i].merged(buckets[j]).passRate(&weights) - rates[i] - rates[j] }
@@ -86,20 +90,32 @@ func (b bucket) merged(other bucket) bucket {
 	return b
 }
 
+// weights has, for each high nibble, the summed frequency of any choice among four low nibbles.
+type weights [16][4][16]float32
+
+func newWeights() (w weights) {
+	for c, weight := range byteWeights() {
+		sums, own := &w[c>>4][c>>2&3], 1<<(c&3)
+		for others := range own {
+			sums[own|others] = sums[others] + float32(weight)
+		}
+	}
+	return w
+}
+
 // passRate estimates the share of a text's windows that the bucket admits.
-func (b bucket) passRate(weights *[256]float64) float64 {
+func (b bucket) passRate(w *weights) float64 {
 	rate := 1.0
 	for _, set := range b {
 		if set.high == 0xffff {
 			continue
 		}
-		sum := 0.0
+		var sum float32
 		for high := set.high; high != 0; high &= high - 1 {
-			for low := set.low; low != 0; low &= low - 1 {
-				sum += weights[byte(bits.TrailingZeros16(high)<<4|bits.TrailingZeros16(low))]
-			}
+			sums := &w[bits.TrailingZeros16(high)&15]
+			sum += sums[0][set.low&15] + sums[1][set.low>>4&15] + sums[2][set.low>>8&15] + sums[3][set.low>>12]
 		}
-		rate *= sum
+		rate *= float64(sum)
 	}
 	return rate
 }
