@@ -70,8 +70,8 @@ func (b *bench) report(title string, comparisons []comparison) {
 	for _, c := range comparisons {
 		figure, met := c.judge(c.ours, c.other)
 		ours := c.ours.summary()
-		fmt.Printf("| %s | %.3g MB | %.3f s | %.3f s | %.0f MB | %s | %.3f s | %s | %s | %s |\n",
-			c.ours.name, float64(c.ours.bytes)/1e6, ours.seconds, ours.cpuSeconds, ours.peakBytes/1e6,
+		fmt.Printf("| %s | %s MB | %.3f s | %.3f s | %.0f MB | %s | %.3f s | %s | %s | %s |\n",
+			c.ours.name, megabytes(c.ours.bytes), ours.seconds, ours.cpuSeconds, ours.peakBytes/1e6,
 			c.other.name, c.other.summary().seconds, figure, c.target, map[bool]string{true: "yes", false: "**no**"}[met])
 	}
 }
@@ -126,4 +126,11 @@ func holds(marker string, times int) func([]byte) error {
 		}
 		return nil
 	}
+}
+
+func megabytes(bytes int64) string {
+	if bytes < 1e6 {
+		return fmt.Sprintf("%.3f", float64(bytes)/1e6)
+	}
+	return fmt.Sprintf("%.0f", float64(bytes)/1e6)
 }
