@@ -7,6 +7,9 @@ BUILD := go build -ldflags '-X github.com/memsweep/memsweep/internal/cli.version
 ARCHIVE := memsweep-$(or $(VERSION),source)-$(shell go env GOOS)-$(shell go env GOARCH)
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
+# The property tests repeat the same cases. RAPID_SEED=0 draws new ones.
+export RAPID_SEED ?= 1
+
 .PHONY: build demo test race soak lint fuzz bench rules install dist clean
 
 # Only SQLite needs cgo. Without it the other two commands are static and start sooner.
