@@ -107,7 +107,8 @@ func separatorAfter(text []byte, l *label) (start int, how writing, ok bool) {
 // literalOrBare tells NAME=value in an environment, a flag or a connection string from code.
 func literalOrBare(text []byte, l *label) writing {
 	before := (lex.Base64URL | lex.Dot).SkipBack(text, l.Start, 32)
-	if l.isVariable(text) || lex.OneOf(text, before-1, ";?&") || lex.Is(text, before, "--") || startsLine(text, before) && !lex.Blank.At(text, before-1) {
+	isProperty := startsLine(text, before) && !lex.Blank.At(text, before-1)
+	if l.isVariable(text) || isProperty || lex.OneOf(text, before-1, ";?&") || lex.Is(text, before, "--") {
 		return literal
 	}
 	return bare

@@ -133,7 +133,8 @@ func wrapAt(text []byte, at int) int {
 		return 0
 	}
 	next := skipBlanks(text, at+size)
-	if end := base64Digits.SkipUpTo(text, next, shortestLine); end == next || end-next < shortestLine && !endsLine(text, lex.Equals.SkipUpTo(text, end, 2)) {
+	end := base64Digits.SkipUpTo(text, next, shortestLine)
+	if end == next || end-next < shortestLine && !endsLine(text, lex.Equals.SkipUpTo(text, end, 2)) {
 		return 0
 	}
 	return next - at

@@ -75,7 +75,8 @@ func subjectAt(text []byte, at int) (*subject, detectors.Span) {
 		}
 		head, tail := lex.Suffix(text, at, s.heads...), lex.Prefix(text, at+len(s.anchor), s.tails...)
 		word := detectors.Span{Start: at - head, End: at + len(s.anchor) + tail}
-		if head == 0 && s.heads != nil || tail == 0 && s.tails != nil && !slices.Contains(s.tails, "") || lex.Prefix(text, word.End, s.unless...) > 0 {
+		lacksHead, lacksTail := head == 0 && s.heads != nil, tail == 0 && s.tails != nil && !slices.Contains(s.tails, "")
+		if lacksHead || lacksTail || lex.Prefix(text, word.End, s.unless...) > 0 {
 			continue
 		}
 		// German builds compounds, but short words must stand alone, since base64 has them by chance.

@@ -19,7 +19,7 @@ func matchPasswordMention(dst []detectors.Match, text []byte, at int) ([]detecto
 	if s.english {
 		verbs = englishLinks
 	}
-	v := valueAfter(text, word.End, verbs, func(v value, how link) bool {
+	v := valueAfter(text, word, verbs, func(v value, how link) bool {
 		switch {
 		case listed, s.kind == secret:
 			return isMentionedPassword(text, v, distant)
@@ -39,7 +39,8 @@ func matchPasswordMention(dst []detectors.Match, text []byte, at int) ([]detecto
 
 // isInSentence tells the word from the key of the same name, which is left to the assignment rule.
 func isInSentence(text []byte, word detectors.Span) bool {
-	if (lex.Word|lex.Dot|lex.Slash).At(text, word.Start-1) && !lex.EndsEscape(text, word.Start) || lex.Graphic.At(text, word.End) && !continuesSentence(text, word.End) {
+	endsName := (lex.Word|lex.Dot|lex.Slash).At(text, word.Start-1) && !lex.EndsEscape(text, word.Start)
+	if endsName || lex.Graphic.At(text, word.End) && !continuesSentence(text, word.End) {
 		return false
 	}
 	next := skipBlanks(text, word.End)
@@ -65,7 +66,9 @@ func isMentionedPassword(text []byte, v value, how link) bool {
 	case lex.Digit.All(word):
 		isYear := len(word) == 4 && lex.Prefix(word, 0, "19", "20") > 0
 		return how >= linked && (how == stated || len(word) >= 6) && !isYear && !unitAt(text, v.End)
-	case lex.OneOf(word, 0, "-%/.") || isTerm(word) || isStandIn(word) || v.writing != quoted && isCode(word) || lex.Equals.Any(bytes.TrimRight(word, "=")):
+	case lex.OneOf(word, 0, "-%/."), lex.Equals.Any(bytes.TrimRight(word, "=")): // A flag, a format, a path or a setting.
+		return false
+	case isTerm(word), isStandIn(word), v.writing != quoted && isCode(word):
 		return false
 	case lex.ContainsFold(word, "&quot", "&#", "&lt", "&gt", "&amp", "%0a", "%%"):
 		return false // Markup of a page or a message.
@@ -84,9 +87,11 @@ func isMentionedPassword(text []byte, v value, how link) bool {
 		return !isName(word) || groups&(lex.Hyphen|lex.Underscore|lex.Dot) == 0 && lex.Digit.At(word, len(word)-1) ||
 			how == linked && lex.Digit.At(word, len(word)-2) && endsClause(text, v.End)
 	}
-	return len(word) >= 8 && groups&lex.Upper != 0 && groups&lex.Lower != 0 && groups&lex.Digit != 0 && groups&lex.Slash == 0 &&
-		!bytes.ContainsAny(word, "()[]{}<>,:") &&
-		(bytes.ContainsAny(word, "!#$%&*@^") || how == near && lex.Digit.Count(word) >= 2 && groups&lex.Dot == 0 && len(word) <= 24 && endsClause(text, v.End) && !lex.IsCamelCase(word))
+	isMixed := len(word) >= 8 && groups&lex.Upper != 0 && groups&lex.Lower != 0 && groups&lex.Digit != 0 &&
+		!bytes.ContainsAny(word, "/()[]{}<>,:")
+	endsNearby := how == near && endsClause(text, v.End) && len(word) <= 24
+	return isMixed && (bytes.ContainsAny(word, "!#$%&*@^") ||
+		endsNearby && lex.Digit.Count(word) >= 2 && groups&lex.Dot == 0 && !lex.IsCamelCase(word))
 }
 
 // isPlainPassword reports whether the word that ends "the password is …" is no adjective or participle.
@@ -126,7 +131,8 @@ func valueBefore(text []byte, subject int) value {
 
 // matchTokenMention finds the value in "the API key is X".
 func matchTokenMention(dst []detectors.Match, text []byte, l *label) ([]detectors.Match, int) {
-	if l.kind != token && l.kind != secret || !(lex.Blank|lex.Wide).At(text, l.End) || !hasLongWord(text, l.End, shortestMentionedToken) || !l.announces(text) {
+	isSubject := (l.kind == token || l.kind == secret) && (lex.Blank|lex.Wide).At(text, l.End)
+	if !isSubject || !hasLongWord(text, l.End, shortestMentionedToken) || !l.announces(text) {
 		return dst, l.End
 	}
 	return appendTokenAfter(dst, text, l.Span)
@@ -145,7 +151,7 @@ const shortestMentionedToken = 20
 
 // appendTokenAfter adds the token that a sentence gives its subject. Only a plainly random one counts.
 func appendTokenAfter(dst []detectors.Match, text []byte, subject detectors.Span) ([]detectors.Match, int) {
-	v := valueAfter(text, subject.End, links, func(v value, how link) bool {
+	v := valueAfter(text, subject, links, func(v value, how link) bool {
 		word := v.Of(text)
 		return how >= adjacent && len(word) >= shortestMentionedToken && (lex.Base64 | lex.Base64URL | lex.Equals | lex.Dot).All(word) &&
 			(how != linked || lex.Upper.Any(word)) && isToken(word)

@@ -31,15 +31,15 @@ const (
 
 // valueAfter walks the rest of a sentence, from the end of its subject, to the first candidate that
 // admits accepts. The verbs are the words that link.
-func valueAfter(text []byte, from int, verbs lex.Words, admits func(value, link) bool) value {
+func valueAfter(text []byte, subject detectors.Span, verbs lex.Words, admits func(value, link) bool) value {
 	how, words := adjacent, 0
-	at := from
+	at := subject.End
 	if size, _ := quoteAt(text, at); size > 0 && isClosing(text, at+size) {
 		at += size
 	} else if size := lex.Prefix(text, at, "'s ", "’s "); size > 0 {
 		at, how = at+size, stated
 	}
-	for at = skipBlanks(text, at); at < min(len(text), from+mentionReach); at = skipBlanks(text, at) {
+	for at = skipBlanks(text, at); at < min(len(text), subject.End+mentionReach); at = skipBlanks(text, at) {
 		// A colon or particle may be the last thing on its line.
 		if size := lineBreakAt(text, at); size > 0 && how >= linked && linkBefore(text, lex.Blank.SkipBack(text, at, 8)) {
 			at = skipBlanks(text, at+size)
@@ -52,6 +52,9 @@ func valueAfter(text []byte, from int, verbs lex.Words, admits func(value, link)
 			break
 		}
 		v := candidateAt(text, at)
+		if bytes.Equal(v.Of(text), subject.Of(text)) {
+			break // The subject comes again, nearer to whatever follows.
+		}
 		if v.End-v.Start >= shortestPassword && admits(v, how) {
 			return v
 		}

@@ -66,7 +66,7 @@ func afterColon(v []byte) []byte {
 
 // matchURLWithSlashes finds a connection string whose password has a slash that should have been escaped.
 func matchURLWithSlashes(dst []detectors.Match, text []byte, at int) ([]detectors.Match, int) {
-	if lex.Suffix(text, at, "https", "http") > 0 || lex.Suffix(text, at, "sql", "postgres", "redis", "rediss", "mongodb", "+srv", "amqp", "amqps", "mariadb", "smtp", "smtps") == 0 {
+	if lex.Suffix(text, at, "sql", "postgres", "redis", "rediss", "mongodb", "+srv", "amqp", "amqps", "mariadb", "smtp", "smtps") == 0 {
 		return dst, at
 	}
 	u, ok := lex.ReadURL(text, at, true)

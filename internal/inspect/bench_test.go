@@ -64,6 +64,7 @@ var awkward = []string{
 	"sk-", "sk-proj-", "eyJ", "eyJhbGciOiJ9eyJ.", "://", "://a:", "://{", "password=", "password ", "password='", "password is ",
 	"token: ", "key_", "api key ", "bearer ", "パスワードは", "пароль ", " -p", "%41", `\u0041`, `\`, "Ａ", "a\u200b", "AKIA", "ghp_-", "xoxd-",
 	"-----BEGIN «KEY»-----", "«KEY»", "«A4096»", "«b64:«A3000»»", "«H64» ", "[", `"`, "secret=(", "pypi-AgE", "@tcp(", "password=))))))))",
+	`\u00e9 `, "Cookie: a=b; ", `password="\\\\`, "«A64»\n", "mysql -p",
 }
 
 // The speed at both sizes shows whether the cost is linear.

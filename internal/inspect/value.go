@@ -130,7 +130,8 @@ func (s *inspection) document(label, doc []byte, raw []detectors.Match, everyLea
 			s.search(own, leaf.Text)
 			s.locate(s.hits[before:], leaf)
 			// A key in an array of lines has its body in the leaves after its header.
-			if last := len(s.hits) - 1; last >= before && len(raw) > 0 && raw[0].Rule == s.hits[last].Match.Rule && raw[0].End > leaf.Start+len(leaf.Raw) {
+			goesOn := len(raw) > 0 && raw[0].End > leaf.Start+len(leaf.Raw)
+			if last := len(s.hits) - 1; last >= before && goesOn && raw[0].Rule == s.hits[last].Match.Rule {
 				s.hits[last].Match.Example = raw[0].Example
 			}
 		}

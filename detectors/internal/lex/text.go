@@ -172,7 +172,9 @@ func IsTemplate(value []byte) bool {
 	switch {
 	case Prefix(value, 0, "${", "$(", "{{", "#{", "%(", "%{", "<%", "[[", "$env:", "&lt;", "%3c", "%7b", "%24%7b", `\$`, "$${") > 0:
 		return true
-	case first == '<' && last == '>', first == '{' && last == '}', first == '[' && last == ']', last == ']' && !bytes.Contains(value, []byte("[")) && !Digit.Any(value):
+	case first == '<' && last == '>', first == '{' && last == '}', first == '[' && last == ']':
+		return true
+	case last == ']' && !bytes.Contains(value, []byte("[")) && !Digit.Any(value): // An optional part, as usage lines write it.
 		return true
 	case first == '$' || first == '%' && last == '%' && len(value) > 2:
 		// Mixed case with digits is a password that happens to start with the sign.
@@ -184,5 +186,6 @@ func IsTemplate(value []byte) bool {
 	case Prefix(value, 0, "«", "‹") > 0 && Suffix(value, len(value), "»", "›") > 0:
 		return true
 	}
-	return len(bytes.Trim(value, "*xX.…•●_-#?")) == 0 || Words(" redacted masked hidden removed filtered scrubbed ").Has(bytes.Trim(value, "*_"))
+	const masks Words = " redacted masked hidden removed filtered scrubbed "
+	return len(bytes.Trim(value, "*xX.…•●_-#?")) == 0 || masks.Has(bytes.Trim(value, "*_"))
 }
