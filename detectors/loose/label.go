@@ -102,7 +102,7 @@ func keywordKind(text []byte, keyword detectors.Span) kind {
 func (l *label) announces(text []byte) bool {
 	before, fused := qualifier(text, l.keyword.Start)
 	switch {
-	case l.keyword.End-l.keyword.Start <= len("pwd") && !isAmidText(text, l.keyword.Start):
+	case l.End-l.Start <= len("pwd") && !isAmidText(text, l.keyword.Start):
 		return false
 	case l.kind == shortPassword && lex.Words(" boarding first second third final single last next test day season ").Has(before):
 		return false

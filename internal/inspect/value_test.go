@@ -154,6 +154,14 @@ func TestRandomBytesHaveNoFinding(t *testing.T) {
 	}
 }
 
+func TestLatin1NearALabelHidesNothing(t *testing.T) {
+	for _, template := range []string{"# cl\xe9\nAPI_KEY=«A31»7", "# cl\xe9\nDB_PWD=Tq7«A6»"} {
+		if hits := hitsIn(t, scanning(t), "", fake.New(1).Expand(template)); len(hits) != 1 {
+			t.Errorf("%q: %d hits", template, len(hits))
+		}
+	}
+}
+
 func TestPastALimitTheTextIsStillScanned(t *testing.T) {
 	in, token := scanning(t), fake.New(1).Expand("ghp_«A36»")
 	nest := func(depth int) string { return strings.Repeat("[", depth) + quote(token) + strings.Repeat("]", depth) }
