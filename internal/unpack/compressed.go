@@ -23,6 +23,9 @@ const (
 	zstdFormat
 )
 
+// skippableFrame is the first of the sixteen bytes that can open a frame that zstd skips.
+const skippableFrame = 0x50
+
 // compression names the format that the blob starts like. Where damage is an error, the test is
 // strict enough that millions of random vectors do not pass it.
 func compression(blob []byte) format {
@@ -43,8 +46,8 @@ func compression(blob []byte) format {
 		if string(blob[1:4]) == "\xb5\x2f\xfd" {
 			return zstdFormat
 		}
-	case 0x50: // A skippable frame, with which parallel compressors start.
-		if string(blob[1:4]) == "\x2a\x4d\x18" {
+	default: // A skippable frame, with which parallel compressors start.
+		if blob[0]&0xf0 == skippableFrame && string(blob[1:4]) == "\x2a\x4d\x18" {
 			return zstdFormat
 		}
 	}

@@ -38,7 +38,13 @@ func Needed(kind sources.CellKind, cell []byte) bool {
 }
 
 // opensPacked has the first bytes of compressed data and of JSON in hex.
-var opensPacked = [256]bool{0x1f: true, 0x78: true, 0x28: true, 0x50: true, '7': true, '5': true}
+var opensPacked = func() [256]bool {
+	opens := [256]bool{0x1f: true, 0x78: true, 0x28: true, '7': true, '5': true}
+	for i := range 16 {
+		opens[skippableFrame+i] = true
+	}
+	return opens
+}()
 
 func isPacked(kind sources.CellKind, cell []byte) bool {
 	if compression(cell) != uncompressed || isHexJSON(cell) {

@@ -279,3 +279,14 @@ func TestUTF16(t *testing.T) {
 	}
 	want(t, []byte("\xff\xfe\x00 "+token+" \x01"), nil, "cell="+token)
 }
+
+func TestZstdAfterAnySkippableFrame(t *testing.T) {
+	packed := forms["zstd"]([]byte(strings.Repeat("deploy with ", 200) + token))
+	for first := byte(0x50); first <= 0x5f; first++ {
+		blob := append([]byte{first, 0x2a, 0x4d, 0x18, 0, 0, 0, 0}, packed...)
+		if !Needed(sources.TextCell, blob) {
+			t.Errorf("%#x is not taken for a frame", first)
+		}
+		want(t, blob, nil, "cell="+token)
+	}
+}
