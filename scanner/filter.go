@@ -67,17 +67,14 @@ func (f *filter) leavesOut(table *sources.Table) string {
 	selected := len(f.tables) == 0 || f.tables.any(func(pattern string) bool { return f.matchesTable(pattern, table) })
 	switch {
 	case excluded:
-		return excludedReason
+		return sources.ExcludedReason
 	case !selected:
 		return "not selected by --table"
 	}
 	return ""
 }
 
-const (
-	excludedReason = "left out by --exclude"
-	noColumnReason = "no column is selected"
-)
+const noColumnReason = "no column is selected"
 
 // scans reports whether a column of the table, or a member of a file's records, is to be scanned.
 func (f *filter) scans(table *sources.Table, column string) bool {

@@ -112,7 +112,7 @@ func (r *run) skip(table *sources.Table, reason string) {
 
 // Fail counts in every shard, because what failed may be a folder or a database that holds a part of each.
 func (r *run) Fail(table *sources.Table, err error) {
-	if reason := r.filter.leavesOut(table); reason == excludedReason || reason != "" && table.Name != "" {
+	if reason := r.filter.leavesOut(table); reason == sources.ExcludedReason || reason != "" && table.Name != "" {
 		r.skip(table, reason)
 		return
 	}

@@ -54,6 +54,9 @@ type Stream interface {
 	End(err error)
 }
 
+// ExcludedReason is the reason with which whatever [Sink.Excludes] names is skipped.
+const ExcludedReason = "left out by --exclude"
+
 // ErrWithdrawn makes [Stream.End] forget the table and its findings. A source
 // withdraws a table whose definition changed under it, and then accounts for it anew.
 var ErrWithdrawn = errors.New("withdrawn")

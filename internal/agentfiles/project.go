@@ -62,7 +62,7 @@ func (d *discovery) folder(ctx context.Context, folder place, counts reach) {
 		return
 	}
 	if name := d.name(folder.real); name != "." && d.sink.Excludes(name) {
-		d.skip(name, files.ExcludedReason)
+		d.skip(name, sources.ExcludedReason)
 		return
 	}
 	children, err := os.ReadDir(folder.real)

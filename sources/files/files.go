@@ -226,9 +226,6 @@ func (r *run) failListed(path string, err error) {
 	r.fail(path, err)
 }
 
-// ExcludedReason is the reason with which a folder that the sink excludes is skipped.
-const ExcludedReason = "left out by --exclude"
-
 // Fail records a file or folder that could not be opened, with the cause and the next step.
 func Fail(sink sources.Sink, path string, err error) {
 	sink.Fail(&sources.Table{Kind: sources.File, Source: path}, explain(err))

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/memsweep/memsweep/sources"
 )
 
 // walker lists the files of a source, and accounts for whatever else it meets.
@@ -95,7 +97,7 @@ func (w *walker) folder(ctx context.Context, folder, resolvedFolder string) {
 		switch kind := child.Type(); {
 		case w.roots[resolved]:
 		case kind.IsDir() && w.sink.Excludes(path):
-			w.skip(path, ExcludedReason)
+			w.skip(path, sources.ExcludedReason)
 		case kind.IsDir() && child.Name() == "objects" && filepath.Base(folder) == ".git":
 			w.skip(path, "Git history is not read")
 		case kind.IsDir():
