@@ -5,12 +5,13 @@ import "bytes"
 // This file tells source code from tables, whose commas and tabs it shares.
 
 // isCode reports whether text has an assignment, a brace or an open bracket.
-func isCode(text []byte) bool {
-	depth := int64(0)
+func isCode(text []byte) bool { return weigh(text, &codeWeights) != 0 }
+
+func weigh(text []byte, weights *[256]int32) (sum int64) {
 	for _, c := range text {
-		depth += int64(codeWeights[c])
+		sum += int64(weights[c])
 	}
-	return depth != 0
+	return sum
 }
 
 // codeWeights lets brackets cancel out, and nothing cancel the other marks.

@@ -23,7 +23,7 @@ func (m *masker) replace(span detectors.Span, id int32, p *piece, quote string) 
 		}
 		replacement.quote = int32(slices.Index(m.quotes, quote))
 	}
-	m.entries[id].kind.masked++
+	m.kindOfEntry(id).masked++
 	m.edits = append(m.edits, replacement)
 }
 
@@ -65,9 +65,9 @@ func (m *masker) appendReplacement(dst []byte, e edit) []byte {
 	if e.id < 0 {
 		return append(dst, '-')
 	}
-	quote, value := m.quotes[e.quote], m.entries[e.id]
+	quote, number := m.quotes[e.quote], m.entries[e.id].number
 	if m.lender != nil {
-		value.number = 0
+		number = 0
 	}
-	return append(appendPlaceholder(append(dst, quote...), value.kind.name, value.number), quote...)
+	return append(appendPlaceholder(append(dst, quote...), m.kindOfEntry(e.id).name, number), quote...)
 }

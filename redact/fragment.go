@@ -27,10 +27,13 @@ type fragmentScanner struct {
 func (p *parser) fragments(l *layer, start, end int) error {
 	var outermost [1]jsonwalk.Step
 	s := fragmentScanner{leafVisitor: leafVisitor{parser: p, layer: l}, text: l.text[:end], prose: start, path: outermost[:]}
-	openers := newFinder(s.text, `"'{[`)
+	openers := finder{table: &openerClass, text: s.text}
 	for at := start; at < end; {
 		if len(s.path) == 1 && s.path[0].Index == 0 {
 			at = openers.from(at)
+		}
+		for at < end && !startsToken[s.text[at]] {
+			at++
 		}
 		if at < end {
 			at = s.step(at)
@@ -42,6 +45,11 @@ func (p *parser) fragments(l *layer, start, end int) error {
 	s.flush(end)
 	return nil
 }
+
+var openerClass = newClassTable([]string{`"'{[`})
+
+// startsToken has the bytes that [fragmentScanner.step] acts on.
+var startsToken = byteSet("\"'{[(}]):,\n-0123456789")
 
 // step reads the token at an offset and returns the offset after it.
 func (s *fragmentScanner) step(at int) int {

@@ -7,15 +7,18 @@ import (
 )
 
 // findHeader returns the table that a line heads, if any, with its reader at the first record.
-// first is the offset in the line of its first delimiter, or its length, and above is the last
-// line before it that is not blank.
-func (p *parser) findHeader(text []byte, at int, line []byte, first int, above []byte) *table {
-	if len(line) >= len(byteOrderMark) && string(line[:len(byteOrderMark)]) == byteOrderMark {
-		at, line, first = at+len(byteOrderMark), line[len(byteOrderMark):], first-len(byteOrderMark)
+// above returns the last line before it that is not blank.
+func (p *parser) findHeader(text []byte, at int, line []byte, above func() []byte) *table {
+	if rest, found := bytes.CutPrefix(line, []byte(byteOrderMark)); found {
+		at, line = at+len(byteOrderMark), rest
+	}
+	first := 0
+	for first < len(line) && !isDelimiter[line[first]] {
+		first++
 	}
 	switch {
 	case first == len(line):
-		if opensBlock(above) && isPlainName(line, firstNameWords) {
+		if opensBlock(above()) && isPlainName(line, firstNameWords) {
 			return p.readHeader(text, at, 0, 1)
 		}
 		return nil
@@ -45,6 +48,8 @@ func (p *parser) findHeader(text []byte, at int, line []byte, first int, above [
 
 // delimiters are in the order in which they are tried.
 const delimiters = "\t|;,"
+
+var isDelimiter = byteSet(delimiters)
 
 // opensBlock reports whether a line is a lead-in or a code fence, or none at all. A single column
 // counts only after such a one.
@@ -97,16 +102,19 @@ func (p *parser) readHeader(text []byte, at int, delimiter byte, leastNames int)
 	}
 	// The tests run from the cheapest to the dearest.
 	t := table{reader: reader, header: bytes.TrimSpace(text[at:reader.Offset]), spaced: isSpaced(text, cells, delimiter)}
-	// Bars with no frame around them are as likely a union type or a grammar.
-	unframed := delimiter == '|' && !bytes.HasPrefix(t.header, []byte("|"))
-	first, found := t.firstRecord(len(cells))
-	if !found || !t.bearsOut(first, len(cells), unframed) {
+	if isCode(t.header) {
 		return nil
 	}
+	// Bars with no frame around them are as likely a union type or a grammar.
+	unframed := delimiter == '|' && !bytes.HasPrefix(t.header, []byte("|"))
 	// Forms have questions for names and pivot tables have years, so odd cells only raise doubt.
 	h := judgeHeading(text, cells, t.spaced)
 	doubtful := h.odd+h.gaps > 0 || unframed
-	if h.names == 0 || h.names+h.odd < leastNames || doubtful && (first.cells != len(cells) || isCode(t.header)) {
+	if h.names == 0 || h.names+h.odd < leastNames {
+		return nil
+	}
+	first, found := t.firstRecord(len(cells))
+	if !found || !t.bearsOut(first, len(cells), unframed) || doubtful && first.cells != len(cells) {
 		return nil
 	}
 	isUnion := delimiter == '|' && doubtful && bytes.Contains(t.header, []byte(": "))

@@ -25,9 +25,18 @@ func isShortPhrase(text []byte) bool {
 }
 
 func isColumnName(text []byte) bool {
-	return len(text) > 0 && isShortPhrase(text) && !isOneOf(text[len(text)-1], "!:") && (text[len(text)-1] != '.' || isShortName(text)) &&
-		bytes.ContainsFunc(text, isNameRune) && !isCode(text) && bytes.IndexByte(text, '@') < 0 && bytes.IndexByte(text, '"') < 0
+	if len(text) == 0 || len(text) > longestColumnName || isOneOf(text[len(text)-1], "!:") || weigh(text, &nameWeights) != 0 {
+		return false
+	}
+	return isShortPhrase(text) && (text[len(text)-1] != '.' || isShortName(text)) && bytes.ContainsFunc(text, isNameRune)
 }
+
+// nameWeights add addresses and quotations to what is code.
+var nameWeights = func() [256]int32 {
+	weights := codeWeights
+	weights['@'], weights['"'] = weights['='], weights['=']
+	return weights
+}()
 
 func isNameRune(r rune) bool { return unicode.IsLetter(r) || r == '〒' }
 

@@ -89,9 +89,10 @@ func (m *masker) admit(value []byte, of *kind, p *piece) (id int32) {
 	return id
 }
 
+// index has a value masked where it recurs. One that starts with a space recurs in its other spelling.
 func (m *masker) index(id int32, value []byte, p *piece) {
-	if e := &m.entries[id]; !e.recurs && isTelling(value, p.role&detail != 0) {
-		m.words.add(e.value, m.entries)
+	if e := &m.entries[id]; !e.recurs && value[0] != ' ' && isTelling(value, p.role&detail != 0) {
+		m.words.add(value, &m.valueTable)
 		e.recurs = true
 	}
 }

@@ -24,18 +24,21 @@ func isPersonalInLatin(key string) bool {
 	if name, _, found := strings.Cut(key, "("); found && isPersonalInLatin(name) {
 		return true
 	}
-	words := splitWords(key)
+	var room [8]string
+	words, joined := splitWords(room[:0], key)
 	if len(words) > 1 && portugueseHeads(words[0]) {
 		return !slices.ContainsFunc(words[1:], func(word string) bool { return things(word) || attributes(word) })
 	}
 	if at := slices.IndexFunc(words, joiners); at > 0 && at+1 < len(words) {
 		// "Name of patient" is "patient name".
-		return endsInHead(words) || endsInHead(append(slices.Clone(words[at+1:]), words[:at]...))
+		turned := slices.Concat(words[at+1:], words[:at])
+		return endsInHead(words, joined) || endsInHead(turned, strings.Join(turned, ""))
 	}
-	return endsInHead(words)
+	return endsInHead(words, joined)
 }
 
-func endsInHead(words []string) bool {
+// endsInHead takes the words of a key, and the same with nothing between them.
+func endsInHead(words []string, joined string) bool {
 	for ; len(words) > 0; words = words[:len(words)-1] {
 		last, previous := words[len(words)-1], ""
 		if len(words) > 1 {
@@ -43,8 +46,9 @@ func endsInHead(words []string) bool {
 		}
 		singular := strings.TrimSuffix(last, "s")
 		owner, isName := strings.CutSuffix(singular, "name")
+		pair := joined[len(joined)-len(last)-len(previous):][:len(previous)+len(singular)]
 		switch {
-		case wholeKeys(strings.Join(words, "")), compounds(strings.Join(words, "")), heads(previous+singular) && previous != "":
+		case wholeKeys(joined), compounds(joined), previous != "" && heads(pair):
 			return true
 		case heads(singular):
 			return !switches(words[0]) && (singular != "zip" || !things(previous))
@@ -55,6 +59,7 @@ func endsInHead(words []string) bool {
 		case !qualifiers(last) && !qualifiers(singular):
 			return compounds(last)
 		}
+		joined = joined[:len(joined)-len(last)]
 	}
 	return false
 }
@@ -79,17 +84,24 @@ func isPersonalInJapanese(key string) bool {
 	return japaneseWholeKeys(key)
 }
 
-// splitWords cuts a key at whatever is no letter and at the humps of camel case, in lower case.
-func splitWords(key string) (words []string) {
-	for run := range strings.FieldsFuncSeq(key, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) }) {
-		upper := func(i int) bool { return run[i] <= 'Z' }
-		start := 0
-		for i := 1; i < len(run); i++ {
-			if upper(i) && (!upper(i-1) || i+1 < len(run) && !upper(i+1) && run[i+1:] != "s") {
-				words, start = append(words, strings.ToLower(run[start:i])), i
-			}
+// splitWords cuts a key at whatever is no ASCII letter and at the humps of camel case. It appends
+// the words, in lower case, to dst. They are the parts of joined.
+func splitWords(dst []string, key string) (words []string, joined string) {
+	upper := func(i int) bool { return key[i]-'A' < 26 }
+	lower := func(i int) bool { return i < len(key) && key[i]-'a' < 26 }
+	letter := func(i int) bool { return i < len(key) && (upper(i) || lower(i)) }
+	var letters strings.Builder
+	letters.Grow(len(key))
+	for i, start := 0, 0; i < len(key); i++ {
+		if !letter(i) {
+			continue
 		}
-		words = append(words, strings.ToLower(run[start:]))
+		letters.WriteByte(key[i] | 0x20)
+		// The last capital of "URLPath" starts a word, but not that of "URLs".
+		isHump := letter(i+1) && upper(i+1) && (lower(i) || lower(i+2) && (key[i+2] != 's' || letter(i+3)))
+		if isHump || !letter(i+1) {
+			dst, start = append(dst, letters.String()[start:]), letters.Len()
+		}
 	}
-	return words
+	return dst, letters.String()
 }

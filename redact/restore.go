@@ -77,7 +77,7 @@ func (r *restorer) json(doc []byte, depth int) ([]byte, error) {
 func (r *restorer) number(leaf *jsonwalk.Leaf) string {
 	for found := range placeholders(leaf.Text) {
 		if e := r.entry(found); leaf.Kind == jsonwalk.String && found.End-found.Start == len(leaf.Text) && e != nil && e.isNumber &&
-			jsontext.Value(e.value).IsValid() {
+			jsontext.Value(r.vault.value(e)).IsValid() {
 			return r.value(found)
 		}
 		break
@@ -167,14 +167,14 @@ func (r *restorer) value(found placeholder) string {
 		return ""
 	case e == nil:
 		cause = ErrUnknownPlaceholder
-	case len(r.grants) > 0 && !slices.ContainsFunc(r.grants, func(g Grant) bool { return g.covers(e.kind.name, string(r.argument)) }):
+	case len(r.grants) > 0 && !slices.ContainsFunc(r.grants, func(g Grant) bool { return g.covers(string(found.kind), string(r.argument)) }):
 		cause = ErrNotGranted
-	case len(e.value) > r.room:
+	case len(r.vault.value(e)) > r.room:
 		r.err = ErrTooLarge
 		return ""
 	default:
-		r.count, r.room = r.count+1, r.room-len(e.value)
-		return e.value
+		r.count, r.room = r.count+1, r.room-len(r.vault.value(e))
+		return string(r.vault.value(e))
 	}
 	// It is written without its brackets, so that the message holds no placeholder.
 	shown := strings.Join([]string{"PII", string(found.kind), string(found.number)}, ":")

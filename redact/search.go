@@ -68,17 +68,12 @@ func (m *masker) recall(from *Vault, text []byte, p *piece) {
 			return
 		}
 	}
-	for at := 0; ; {
-		start, end, id := from.words.next(text, at, &from.valueTable)
-		if id < 0 {
-			return
-		}
+	from.words.find(text, &from.valueTable, func(start, end int, id int32) {
 		isSchema := p.is(name) && isSchemaWord(text[start:end])
 		if !isSchema && (!p.is(jsonNumber) || start == 0) {
 			m.addKnown(from, id, detectors.Span{Start: start, End: end})
 		}
-		at = start + 1 // Another value may start inside this one and end after it.
-	}
+	})
 }
 
 // isSchemaWord reports whether a key is in lower case. It then stays, even if some "name" was the same.
@@ -92,7 +87,7 @@ func isSchemaWord(key []byte) bool {
 }
 
 func (m *masker) addKnown(from *Vault, id int32, span detectors.Span) {
-	found := hit{Span: span, id: id, kind: from.entries[id].kind}
+	found := hit{Span: span, id: id, kind: from.kindOfEntry(id)}
 	if from != m.Vault {
 		found.id, found.kind = -1, m.kind(found.kind.name)
 	}

@@ -25,28 +25,33 @@ func (p *parser) mixedText(l *layer) error {
 	if bytes.IndexByte(l.text, lineEnd) < 0 {
 		lineEnd = '\r'
 	}
-	done, separators := 0, newFinder(l.text, delimiters)
-	var above []byte
-	for at := 0; at < len(l.text); {
-		length := bytes.IndexByte(l.text[at:], lineEnd)
-		if length < 0 {
-			break
+	var last *table
+	for done := 0; ; done = last.reader.Offset {
+		if last = p.nextTable(l.text, done, lineEnd, last); last == nil {
+			return p.fragments(l, done, len(l.text))
 		}
-		line := l.text[at : at+length]
-		if t := p.findHeader(l.text, at, line, min(separators.from(at)-at, length), above); t != nil {
-			if err := p.fragments(l, done, t.reader.Offset); err != nil {
-				return err
-			}
-			p.records(l, t)
-			at, done, above = t.reader.Offset, t.reader.Offset, t.header
-			continue
+		if err := p.fragments(l, done, last.reader.Offset); err != nil {
+			return err
 		}
-		if line = trimEnd(line); len(line) > 0 {
-			above = line
-		}
-		at += length + 1
+		p.records(l, last)
 	}
-	return p.fragments(l, done, len(l.text))
+}
+
+// nextTable returns the first table from an offset on, at which the last one ended.
+func (p *parser) nextTable(text []byte, from int, lineEnd byte, last *table) *table {
+	for start, end := range possibleHeaders(text, from, lineEnd) {
+		above := func() []byte {
+			before := trimEnd(text[from:start])
+			if len(before) == 0 && last != nil {
+				return last.header
+			}
+			return before[bytes.LastIndexByte(before, lineEnd)+1:]
+		}
+		if t := p.findHeader(text, start, text[start:end], above); t != nil {
+			return t
+		}
+	}
+	return nil
 }
 
 // records cuts up the table's records, and leaves the reader at what follows them.

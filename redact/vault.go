@@ -27,24 +27,16 @@ type Vault struct {
 	mu sync.Mutex
 	valueTable
 	kinds map[string]*kind
-	words wordIndex
+	// kindList is in the order of [kind.id].
+	kindList []*kind
+	words    wordIndex
 	// valueRoom and byteRoom are what is left of the limits.
 	valueRoom, byteRoom int
 }
 
-type entry struct {
-	value string
-	kind  *kind
-	// number is 0 until the value has been seen: it is then only another spelling of one.
-	number uint64
-	// isNumber says that the value was first seen as a JSON number.
-	isNumber bool
-	// recurs says that the value is masked wherever it stands as a whole word.
-	recurs bool
-}
-
 type kind struct {
 	name string
+	id   uint16
 	// issued lists the entries by ascending number, and last is the highest number ever given.
 	issued []int32
 	last   uint64
@@ -66,11 +58,13 @@ func (v *Vault) kind(name string) *kind {
 	}
 	found := v.kinds[name]
 	if found == nil {
-		found = &kind{name: name}
-		v.kinds[name] = found
+		found = &kind{name: name, id: uint16(len(v.kindList))}
+		v.kinds[name], v.kindList = found, append(v.kindList, found)
 	}
 	return found
 }
+
+func (v *Vault) kindOfEntry(id int32) *kind { return v.kindList[v.entries[id].kind] }
 
 // keep returns the entry of a value, and adds one of the kind if the value is new.
 func (v *Vault) keep(value []byte, of *kind) (int32, error) {
@@ -82,7 +76,7 @@ func (v *Vault) keep(value []byte, of *kind) (int32, error) {
 		return 0, ErrVaultFull
 	}
 	v.valueRoom, v.byteRoom = v.valueRoom-1, v.byteRoom-len(value)
-	return v.add(entry{value: string(value), kind: of}, hash), nil
+	return v.add(value, of.id, hash), nil
 }
 
 // issue gives an entry its placeholder, unless it has one.
@@ -91,14 +85,15 @@ func (v *Vault) issue(id int32, isNumber bool) (err error) {
 	if e.number != 0 {
 		return nil
 	}
-	number := e.kind.last + 1
+	of := v.kindOfEntry(id)
+	number := of.last + 1
 	if v.numbers != nil {
-		if number, err = v.numbers.Next(e.kind.name); err != nil {
+		if number, err = v.numbers.Next(of.name); err != nil {
 			return err
 		}
 	}
 	e.number, e.isNumber = number, isNumber
-	e.kind.last, e.kind.issued = number, append(e.kind.issued, id)
+	of.last, of.issued = number, append(of.issued, id)
 	return nil
 }
 
@@ -121,11 +116,11 @@ func (v *Vault) forget(from int) {
 		return
 	}
 	for _, e := range v.entries[from:] {
-		v.valueRoom, v.byteRoom = v.valueRoom+1, v.byteRoom+len(e.value)
+		v.valueRoom, v.byteRoom = v.valueRoom+1, v.byteRoom+int(e.end-e.start)
 	}
 	v.truncate(from)
 	for _, of := range v.kinds {
 		of.issued = slices.DeleteFunc(of.issued, func(id int32) bool { return int(id) >= from })
 	}
-	v.words.rebuild(v.entries, len(v.words.slots))
+	v.words.rebuild(&v.valueTable, len(v.words.slots))
 }

@@ -57,8 +57,13 @@ const (
 	japaneseAttributes = "区分 種別 フラグ 有無 日時 回数 料金 対応"
 )
 
-// wordSet returns a test for the words of a list. It is built on first use, not at start-up.
+// wordSet returns a test for the words of a list. Its map is built on first use, not at start-up.
 func wordSet(list string) func(word string) bool {
+	// Most words are ruled out by their length and first byte.
+	var lengths [32]uint32
+	for word := range strings.FieldsSeq(list) {
+		lengths[word[0]%32] |= 1 << (len(word) % 32)
+	}
 	set := sync.OnceValue(func() map[string]bool {
 		members := map[string]bool{}
 		for word := range strings.FieldsSeq(list) {
@@ -66,5 +71,5 @@ func wordSet(list string) func(word string) bool {
 		}
 		return members
 	})
-	return func(word string) bool { return set()[word] }
+	return func(word string) bool { return word != "" && lengths[word[0]%32]>>(len(word)%32)&1 != 0 && set()[word] }
 }

@@ -21,7 +21,7 @@ const (
 type wordIndex struct {
 	starts startFilter
 	// Most other words are ruled out by two sets of bits that stay in the cache: pairs has one for each
-	// short stem, and stems one for the hash of each long stem.
+	// short stem, and stems two for the hash of each long stem.
 	pairs *[1 << 16 / 64]uint64
 	stems []uint64
 	slots []uint64
@@ -30,30 +30,30 @@ type wordIndex struct {
 	hasShort bool
 }
 
-// add indexes a value. The entries are needed in case the index has to grow.
-func (w *wordIndex) add(value string, entries []entry) {
+// add indexes a value. The others are needed in case the index has to grow.
+func (w *wordIndex) add(value []byte, values *valueTable) {
 	const smallest, slotsPerStem = 256, 4
 	if slotsPerStem*w.used >= len(w.slots) {
-		w.rebuild(entries, max(4*len(w.slots), smallest))
+		w.rebuild(values, max(4*len(w.slots), smallest))
 	}
 	w.insert(value)
 }
 
-func (w *wordIndex) rebuild(entries []entry, slots int) {
+func (w *wordIndex) rebuild(values *valueTable, slots int) {
 	*w = wordIndex{starts: newStartFilter(), pairs: new([1 << 16 / 64]uint64), stems: make([]uint64, max(slots/8, 1024)), slots: make([]uint64, slots)}
 	for _, escape := range [...]string{`\n`, `\r`, `\t`} {
-		w.starts.add(escape)
+		w.starts.add([]byte(escape))
 		w.addStem(headAt([]byte(escape), 0), shortStem)
 	}
-	for i := range entries {
-		if entries[i].recurs {
-			w.insert(entries[i].value)
+	for i := range values.entries {
+		if e := &values.entries[i]; e.recurs {
+			w.insert(values.value(e))
 		}
 	}
 }
 
-func (w *wordIndex) insert(value string) {
-	head, stem := headAt([]byte(value), 0), longStem
+func (w *wordIndex) insert(value []byte) {
+	head, stem := headAt(value, 0), longStem
 	if len(value) < longStem {
 		stem, w.hasShort = shortStem, true
 	}
@@ -68,11 +68,19 @@ func (w *wordIndex) insert(value string) {
 }
 
 func (w *wordIndex) addStem(head uint64, stem int) {
-	set, bit := w.stems, stemHash(head, stem)
-	if stem == shortStem {
-		set, bit = w.pairs[:], uint64(uint16(head))
+	if short := uint16(head); stem == shortStem {
+		w.pairs[short/64] |= 1 << (short % 64)
+		return
 	}
-	set[bit/64&uint64(len(set)-1)] |= 1 << (bit % 64)
+	word, first, second := stemBits(head)
+	w.stems[word&uint64(len(w.stems)-1)] |= 1<<first | 1<<second
+}
+
+// stemBits places a long stem in its set. The first four bytes alone choose the cache line, so that
+// prose touches few lines of a large set.
+func stemBits(head uint64) (word, first, second uint64) {
+	hash := stemHash(head, longStem)
+	return uint64(uint32(head)*0x9e3779b1>>16)*8 + hash>>29, hash >> 23 % 64, hash >> 17 % 64
 }
 
 // stemHash hashes the first bytes of head into 32 bits.
@@ -84,43 +92,70 @@ func (w *wordIndex) slot(head uint64, stem int) *uint64 {
 	return &w.slots[stemHash(head, stem)*uint64(len(w.slots))>>32]
 }
 
-// next returns the first and longest value in text from an offset on, or an id of -1.
-func (w *wordIndex) next(text []byte, at int, values *valueTable) (start, end int, id int32) {
-	var padded block
-	for ; w.used > 0 && at+1 < len(text); at += blockSize {
-		b := &padded
-		if len(text)-at >= len(padded) {
-			b = (*block)(text[at:])
-		} else {
-			copy(padded[:], text[at:]) // What is left of an earlier block costs at most a false candidate.
-		}
-		for starts := w.sift(b, w.starts.mark(b, min(len(text)-at-1, blockSize))); starts != 0; starts &= starts - 1 {
-			start = at + bits.TrailingZeros64(starts)
-			if text[start] == '\\' && isOneOf(text[start+1], "nrt") && start+2 < len(text) {
-				start += 2 // The n of a logged "\n" is no part of the word after it.
-			} else if !isBoundary(text, start) {
-				continue
-			}
-			if end, id = longestAt(text, start, w.lengths(headAt(text, start)), values); id >= 0 {
-				return start, end, id
-			}
-		}
+// find calls found for the longest value at each place of text where one starts.
+func (w *wordIndex) find(text []byte, values *valueTable, found func(start, end int, id int32)) {
+	if w.used == 0 {
+		return
 	}
-	return 0, 0, -1
+	var room [stretchBlocks]uint64
+	var padded [blockSize + stemRoom]byte
+	for at := 0; at+1 < len(text); {
+		stretch, marks := text[at:], room[:min((len(text)-at-stemRoom)/blockSize, len(room))]
+		if len(marks) > 0 {
+			w.starts.mark(marks, stretch)
+		} else {
+			// What is left of an earlier block costs at most a false candidate.
+			size := min(copy(padded[:], stretch)-1, blockSize)
+			stretch, marks = padded[:], room[:1]
+			if size < blockSize/2 { // Vector loads would wait for the copy.
+				marks[0] = wordStarts((*block)(stretch), size)
+			} else {
+				w.starts.mark(marks, stretch)
+				marks[0] &= 1<<size - 1
+			}
+		}
+		for blocks := w.sift(marks, stretch); blocks != 0; blocks &= blocks - 1 {
+			i := bits.TrailingZeros64(blocks)
+			for starts := marks[i]; starts != 0; starts &= starts - 1 {
+				w.confirm(text, at+i*blockSize+bits.TrailingZeros64(starts), values, found)
+			}
+		}
+		at += len(marks) * blockSize
+	}
 }
 
-// sift keeps the starts in a block whose first bytes may be the stem of a value.
-func (w *wordIndex) sift(b *block, starts uint64) (kept uint64) {
-	pairs, stems, mask := w.pairs, w.stems, uint64(len(w.stems)-1)
-	for ; starts != 0; starts &= starts - 1 {
-		at := bits.TrailingZeros64(starts) & (blockSize - 1)
-		head := binary.LittleEndian.Uint64(b[at:])
-		long, short := stemHash(head, longStem), uint16(head)
-		if stems[long/64&mask]&(1<<(long%64)) != 0 || pairs[short/64]&(1<<(short%64)) != 0 {
-			kept |= starts & -starts
+// sift keeps the marks of the starts whose first bytes may be the stem of a value, and has a bit
+// for each block that is left with one.
+func (w *wordIndex) sift(marks []uint64, text []byte) (blocks uint64) {
+	pairs, stems := w.pairs, w.stems
+	for i, starts := range marks {
+		if starts == 0 {
+			continue
 		}
+		b, kept := (*block)(text[i*blockSize:]), uint64(0)
+		for ; starts != 0; starts &= starts - 1 {
+			head := binary.LittleEndian.Uint64(b[bits.TrailingZeros64(starts)&(blockSize-1):])
+			word, first, second := stemBits(head)
+			short, set := uint16(head), stems[word&uint64(len(stems)-1)]
+			if set&(1<<first) != 0 && set&(1<<second) != 0 || pairs[short/64]&(1<<(short%64)) != 0 {
+				kept |= starts & -starts
+				blocks |= 1 << i
+			}
+		}
+		marks[i] = kept
 	}
-	return kept
+	return blocks
+}
+
+func (w *wordIndex) confirm(text []byte, start int, values *valueTable, found func(start, end int, id int32)) {
+	if text[start] == '\\' && isOneOf(text[start+1], "nrt") && start+2 < len(text) {
+		start += 2 // The n of a logged "\n" is no part of the word after it.
+	} else if !isBoundary(text, start) {
+		return
+	}
+	if end, id := longestAt(text, start, w.lengths(headAt(text, start)), values); id >= 0 {
+		found(start, end, id)
+	}
 }
 
 // lengths returns those of the values that may start with head.
