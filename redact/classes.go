@@ -1,9 +1,6 @@
 package redact
 
-import (
-	"encoding/binary"
-	"math/bits"
-)
+import "encoding/binary"
 
 const (
 	// blockSize is the number of bytes that one word of marks stands for.
@@ -71,30 +68,8 @@ func (t *classTable) markPortable(dst []uint64, text []byte) {
 	}
 }
 
+// each has a 1 in each of eight bytes.
+const each, highBits = 0x0101010101010101, 0x8080808080808080
+
 // gather packs the high bits of eight bytes into one.
-func gather(word uint64) uint64 { return word & 0x8080808080808080 * 0x0002040810204081 >> 56 }
-
-// finder finds the members of a table's only class.
-type finder struct {
-	table *classTable
-	text  []byte
-	// marks is for text[start:end].
-	marks      [stretchBlocks]uint64
-	start, end int
-}
-
-// from returns the offset of the first member from at on, or the length of the text. at must not
-// lie before the last result.
-func (f *finder) from(at int) int {
-	for at < len(f.text) {
-		if at >= f.end {
-			f.start, f.end = at, at+len(f.table.mark(f.marks[:], f.text[at:]))*blockSize
-		}
-		offset := uint(at - f.start)
-		if ahead := f.marks[offset/blockSize] >> (offset % blockSize); ahead != 0 {
-			return at + bits.TrailingZeros64(ahead)
-		}
-		at += blockSize - int(offset%blockSize)
-	}
-	return len(f.text)
-}
+func gather(word uint64) uint64 { return word & highBits * 0x0002040810204081 >> 56 }

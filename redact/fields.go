@@ -26,6 +26,11 @@ func (f *fields) covers(name string) bool {
 	return f.personal && isPersonal(name) || len(f.globs) > 0 && wildcard.Any(f.globs, unify(name))
 }
 
+// concerns reports whether there is a name, and it gives its values a [field].
+func (f *fields) concerns(name []byte) bool {
+	return name != nil && (pii.IsReference(name) || f.covers(string(name)))
+}
+
 // classifier judges the names of one call, and remembers them since every row repeats them.
 type classifier struct {
 	fields *fields

@@ -27,7 +27,7 @@ type fragmentScanner struct {
 func (p *parser) fragments(l *layer, start, end int) error {
 	var outermost [1]jsonwalk.Step
 	s := fragmentScanner{leafVisitor: leafVisitor{parser: p, layer: l}, text: l.text[:end], prose: start, path: outermost[:]}
-	openers := finder{table: &openerClass, text: s.text}
+	openers := openerFinder{text: s.text}
 	for at := start; at < end; {
 		if len(s.path) == 1 && s.path[0].Index == 0 {
 			at = openers.from(at)
@@ -45,8 +45,6 @@ func (p *parser) fragments(l *layer, start, end int) error {
 	s.flush(end)
 	return nil
 }
-
-var openerClass = newClassTable([]string{`"'{[`})
 
 // startsToken has the bytes that [fragmentScanner.step] acts on.
 var startsToken = byteSet("\"'{[(}]):,\n-0123456789")

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/memsweep/memsweep/internal/tabular"
 )
@@ -95,47 +96,56 @@ func judgeHeading(text []byte, cells []tabular.Cell, spaced bool) (h heading) {
 
 func (p *parser) readHeader(text []byte, at int, delimiter byte, leastNames int) *table {
 	var room [16]tabular.Cell
-	reader := tabular.Reader{Data: text, Delimiter: delimiter, Offset: at}
-	cells, ok := reader.Next(room[:0])
+	var t table
+	t.reader.Data, t.reader.Delimiter, t.reader.Offset = text, delimiter, at
+	cells, ok := t.reader.Next(room[:0])
 	if !ok || leastNames > 1 && len(cells) == 1 {
 		return nil
 	}
 	// The tests run from the cheapest to the dearest.
-	t := table{reader: reader, header: bytes.TrimSpace(text[at:reader.Offset]), spaced: isSpaced(text, cells, delimiter)}
-	if isCode(t.header) {
+	t.spaced = isSpaced(text, cells, delimiter)
+	h := judgeHeading(text, cells, t.spaced)
+	if h.names == 0 || h.names+h.odd < leastNames {
 		return nil
 	}
+	t.header = bytes.TrimSpace(text[at:t.reader.Offset])
 	// Bars with no frame around them are as likely a union type or a grammar.
 	unframed := delimiter == '|' && !bytes.HasPrefix(t.header, []byte("|"))
 	// Forms have questions for names and pivot tables have years, so odd cells only raise doubt.
-	h := judgeHeading(text, cells, t.spaced)
 	doubtful := h.odd+h.gaps > 0 || unframed
-	if h.names == 0 || h.names+h.odd < leastNames {
+	if doubtful && isCode(t.header) {
 		return nil
 	}
 	first, found := t.firstRecord(len(cells))
 	if !found || !t.bearsOut(first, len(cells), unframed) || doubtful && first.cells != len(cells) {
 		return nil
 	}
-	isUnion := delimiter == '|' && doubtful && bytes.Contains(t.header, []byte(": "))
-	if isUnion || isStatement(t.header) || isIndentedCode(text, at, reader.Offset, delimiter) {
+	if !slices.ContainsFunc(cells, func(cell tabular.Cell) bool { return p.fields.concerns(columnName(text, cell)) }) {
 		return nil
 	}
+	isUnion := delimiter == '|' && doubtful && bytes.Contains(t.header, []byte(": "))
+	if isUnion || isStatement(t.header) || isIndentedCode(text, at, t.reader.Offset, delimiter) {
+		return nil
+	}
+	t.columns = make([]field, len(cells))
 	for i, cell := range cells {
-		if title := bytes.TrimSpace(text[cell.Start:cell.End]); isColumnName(title) {
-			if found := p.classify(title); found != (field{}) {
-				if t.columns == nil {
-					t.columns = make([]field, len(cells))
-				}
-				t.columns[i] = found
-			}
+		if name := columnName(text, cell); name != nil {
+			t.columns[i] = p.classify(name)
 		}
 	}
-	if t.columns == nil || first.cells == 1 && len(cells) > 1 && (t.columns[0].kind == 0 || t.isRemark(first.line, 1)) {
+	if first.cells == 1 && len(cells) > 1 && (t.columns[0].kind == 0 || t.isRemark(first.line, 1)) {
 		return nil
 	}
 	confirmed := t // Only this copy is on the heap.
 	return &confirmed
+}
+
+// columnName returns the text of a header's cell, or nil if that is no name.
+func columnName(text []byte, cell tabular.Cell) []byte {
+	if title := bytes.TrimSpace(text[cell.Start:cell.End]); isColumnName(title) {
+		return title
+	}
+	return nil
 }
 
 // record is the outline of one.

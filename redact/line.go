@@ -59,7 +59,7 @@ const firstNameWords, otherNameWords = 3, 5
 // isPlainName is stricter than isColumnName, for the headers that a line of prose or of source
 // code could pass for: a few words that are not indented and do not go on from a sentence.
 func isPlainName(text []byte, mostWords int) bool {
-	if !hasFewWords(text, mostWords) || text[0] == ' ' {
+	if len(text) == 0 || text[0] <= ' ' || !hasFewWords(text, mostWords) {
 		return false
 	}
 	if text = bytes.Trim(bytes.TrimRight(text, " \r"), `"`); len(text) == 0 {

@@ -68,7 +68,7 @@ func (m *masker) recall(from *Vault, text []byte, p *piece) {
 			return
 		}
 	}
-	from.words.find(text, &from.valueTable, func(start, end int, id int32) {
+	from.words.find(text, &m.offsets, &from.valueTable, func(start, end int, id int32) {
 		isSchema := p.is(name) && isSchemaWord(text[start:end])
 		if !isSchema && (!p.is(jsonNumber) || start == 0) {
 			m.addKnown(from, id, detectors.Span{Start: start, End: end})

@@ -1,19 +1,25 @@
 package redact
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 const (
 	// stemRoom is what a stem is read from.
 	stemRoom = 8
 	// headSize is the number of a value's first bytes that a [startFilter] looks at.
 	headSize = 4
+	// The first unbrokenBuckets hold the values whose first unbrokenSize bytes have no white space.
+	// That alone rules out most words of prose.
+	unbrokenBuckets, unbrokenSize = 3, 8
 )
 
 // block has room to read a stem at its last byte.
 type block [blockSize + stemRoom]byte
 
 // startFilter marks the places in a block at which a value may start. It may over-report but never misses.
-// The values are shared out among eight buckets, a bit each, by their first byte. The assembly reads it.
+// The values are shared out among eight buckets, a bit each. The assembly reads it.
 type startFilter struct {
 	// heads has the buckets that admit a byte at each place of a value.
 	heads [headSize]nibbleTables
@@ -39,34 +45,58 @@ func newStartFilter() (f startFilter) {
 }
 
 func (f *startFilter) add(value []byte) {
+	bucket := bucketOf(value)
 	for i := range f.heads {
 		if i < len(value) {
-			f.heads[i].admit(value[i], value[0])
+			f.heads[i].admit(value[i], bucket)
 			continue
 		}
 		for nibble := range byte(16) {
-			f.heads[i].admit(nibble<<4|nibble, value[0])
+			f.heads[i].admit(nibble<<4|nibble, bucket)
 		}
 	}
 }
 
-// markPortable is [startFilter.mark] for any processor.
-func markPortable(dst []uint64, text []byte) {
-	for i := range dst {
-		dst[i] = wordStarts((*block)(text[i*blockSize:]), blockSize)
+// bucketOf keeps apart the values that soon fill a bucket, addresses and names, from the few that
+// look like a word of prose.
+func bucketOf(value []byte) byte {
+	const wordBuckets, nameBuckets = 2, 3
+	switch first := value[0]; {
+	case len(value) >= unbrokenSize && visibleBytes(binary.LittleEndian.Uint64(value)) == highBits:
+		return first % unbrokenBuckets
+	case first-'a' < 26:
+		return unbrokenBuckets + first%wordBuckets
+	default:
+		return unbrokenBuckets + wordBuckets + first%nameBuckets
 	}
+}
+
+// visibleBytes keeps the high bit of each byte that is above the space.
+func visibleBytes(w uint64) uint64 { return (w&^highBits + each*(0x7f-' ') | w) & highBits }
+
+// offsets is room for the starts in a stretch. The assembly writes a little past the last.
+type offsets [stretchBlocks*blockSize + 4]uint16
+
+// listPortable is [startFilter.list] for any processor.
+func listPortable(room *offsets, text []byte, size int) []uint16 {
+	found := room[:0]
+	for at := 0; at < size; at += blockSize {
+		for starts := wordStarts((*block)(text[at:]), min(size-at, blockSize)); starts != 0; starts &= starts - 1 {
+			found = append(found, uint16(at+bits.TrailingZeros64(starts)))
+		}
+	}
+	return found
 }
 
 // wordStarts marks all that is not a space, nor inside
 // a character or a run of ASCII letters and digits. It has no branch on the text, which at every
 // word would be mispredicted.
 func wordStarts(b *block, size int) (starts uint64) {
-	const each = 0x0101010101010101
 	var previous uint64
 	for at := 0; at < size; at += 8 {
 		// Each test leaves its answer in the high bit of each byte.
 		w := binary.LittleEndian.Uint64(b[at&(blockSize-1):])
-		low := w &^ (each * 0x80)
+		low := w &^ highBits
 		folded := low | each*0x20
 		letter := (folded + each*(0x80-'a')) &^ (folded + each*(0x7f-'z'))
 		digit := (low + each*(0x80-'0')) &^ (low + each*(0x7f-'9'))

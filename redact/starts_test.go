@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,12 +19,10 @@ func TestNoStartOfAValueIsMissed(t *testing.T) {
 		text := strings.Join(rapid.SliceOfN(part, 1, 40).Draw(t, "parts"), "")
 		var b block
 		size := min(copy(b[:], text), blockSize)
-		var marks [1]uint64
-		filter.mark(marks[:], b[:])
-		marked := marks[0] & wordStarts(&b, size)
+		listed, portable := filter.list(new(offsets), b[:], size), listPortable(new(offsets), b[:], size)
 		for at := range size {
 			for _, value := range values {
-				if strings.HasPrefix(text[at:], value) && isBoundary([]byte(text), at) && marked>>at&1 == 0 {
+				if strings.HasPrefix(text[at:], value) && isBoundary([]byte(text), at) && !(slices.Contains(listed, uint16(at)) && slices.Contains(portable, uint16(at))) {
 					t.Fatalf("%q at %d is not marked", value, at)
 				}
 			}

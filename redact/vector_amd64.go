@@ -4,18 +4,24 @@ package redact
 
 import "golang.org/x/sys/cpu"
 
-// mark sets a bit of dst for each byte of as many blocks at which a value may start.
-func (f *startFilter) mark(dst []uint64, text []byte) {
-	if !cpu.X86.HasAVX2 {
-		markPortable(dst, text)
-		return
+// list returns the offsets below size at which a value may start. size is at most a stretch, and
+// text has [stemRoom] after the block in which it ends.
+func (f *startFilter) list(room *offsets, text []byte, size int) []uint16 {
+	// A short text was just copied into its block, and vector loads would wait for that.
+	if size < blockSize/2 || !cpu.X86.HasAVX2 || !cpu.X86.HasBMI1 || !cpu.X86.HasPOPCNT {
+		return listPortable(room, text, size)
 	}
-	_ = text[len(dst)*blockSize+headSize-2] // The assembly checks no bounds.
-	markStartsAVX2(f, &dst[0], &text[0], len(dst))
+	blocks := (size + blockSize - 1) / blockSize
+	_, _ = text[blocks*blockSize+headSize-2], room[blocks*blockSize] // The assembly checks no bounds.
+	count := listStartsAVX2(f, room, &text[0], blocks)
+	for count > 0 && int(room[count-1]) >= size {
+		count--
+	}
+	return room[:count]
 }
 
 //go:noescape
-func markStartsAVX2(f *startFilter, dst *uint64, text *byte, blocks int)
+func listStartsAVX2(f *startFilter, room *offsets, text *byte, blocks int) (count int)
 
 func (t *classTable) markBlocks(dst []uint64, text []byte) {
 	if !cpu.X86.HasAVX2 {

@@ -25,26 +25,50 @@
 	VPCMPEQB Y2, Y2, Y2; \
 	VPCMPEQB Y3, Y3, Y3
 
-// ADMITTED sets a bit of BX for each byte that has a bucket left.
-#define ADMITTED \
-	VPCMPEQB  Y4, Y2, Y2; \
-	VPCMPEQB  Y4, Y3, Y3; \
-	VPMOVMSKB Y2, BX;     \
-	VPMOVMSKB Y3, CX;     \
-	SHLQ      $32, CX;    \
-	ORQ       CX, BX;     \
-	NOTQ      BX
+// ZEROS sets a bit of word for each byte of the two halves that is zero.
+#define ZEROS(first, second, word) \
+	VPCMPEQB  Y4, first, first;   \
+	VPCMPEQB  Y4, second, second; \
+	VPMOVMSKB first, word;        \
+	VPMOVMSKB second, CX;         \
+	SHLQ      $32, CX;            \
+	ORQ       CX, word
 
-// func markStartsAVX2(f *startFilter, dst *uint64, text *byte, blocks int)
-TEXT ·markStartsAVX2(SB), NOSPLIT, $0-32
+// ADMITTED sets one for each byte that has a bucket left.
+#define ADMITTED(first, second, word) \
+	ZEROS(first, second, word); \
+	NOTQ word
+
+#define SPREAD(n) \
+	MOVQ BX, CX; \
+	SHRQ $n, CX; \
+	ORQ  CX, BX
+
+// TAKE moves the lowest bit of R8 to the list. If there is none, the count leaves the entry out.
+#define TAKE(entry) \
+	TZCNTQ R8, CX;                    \
+	ADDL   R11, CX;                   \
+	MOVW   CX, (2*entry)(DI)(R10*2);  \
+	BLSRQ  R8, R8
+
+// func listStartsAVX2(f *startFilter, room *offsets, text *byte, blocks int) (count int)
+TEXT ·listStartsAVX2(SB), NOSPLIT, $0-40
+	XORL         R11, R11             // the offset of the block
+	XORL         R12, R12             // the count
 	MOVQ         f+0(FP), AX
-	MOVQ         dst+8(FP), DI
+	MOVQ         room+8(FP), DI
 	MOVQ         text+16(FP), SI
 	MOVQ         blocks+24(FP), DX
 	MOVL         $0x0f, BX
 	VMOVD        BX, X5
 	VPBROADCASTB X5, Y5
 	VPXOR        Y4, Y4, Y4
+	MOVL         $' ', BX
+	VMOVD        BX, X8
+	VPBROADCASTB X8, Y8
+	MOVL         $((1<<const_unbrokenBuckets)-1), BX
+	VMOVD        BX, X9
+	VPBROADCASTB X9, Y9
 
 block:
 	ADMIT_ALL
@@ -52,24 +76,55 @@ block:
 	NARROW((startFilter_heads+nibbleTables__size), 1)
 	NARROW((startFilter_heads+2*nibbleTables__size), 2)
 	NARROW((startFilter_heads+3*nibbleTables__size), 3)
-	ADMITTED
-	MOVQ BX, R8
+	VPOR   Y2, Y3, Y10
+	VPTEST Y10, Y10
+	JZ     next
 
-	ADMIT_ALL
-	NARROW(startFilter_words, 0)
-	ADMITTED
+	VPAND    Y9, Y2, Y10
+	VPAND    Y9, Y3, Y11
+	VPXOR    Y10, Y2, Y2
+	VPXOR    Y11, Y3, Y3
+	ADMITTED(Y2, Y3, R8)
+	ADMITTED(Y10, Y11, R9)
+
+	// The unbroken values do not start where white space follows within eight bytes.
+	VMOVDQU  (SI), Y2
+	VMOVDQU  32(SI), Y3
+	VPSUBUSB Y8, Y2, Y2
+	VPSUBUSB Y8, Y3, Y3
+	ZEROS(Y2, Y3, BX)
+	SPREAD(1)
+	SPREAD(2)
+	SPREAD(4)
+	ANDNQ    R9, BX, R9
+	ORQ      R9, R8
 
 	// No value starts inside a run of letters and digits.
-	LEAQ (BX)(BX*1), CX
-	ANDQ CX, BX
-	NOTQ BX
-	ANDQ BX, R8
-	MOVQ R8, (DI)
+	ADMIT_ALL
+	NARROW(startFilter_words, 0)
+	ADMITTED(Y2, Y3, BX)
+	LEAQ  (BX)(BX*1), CX
+	ANDQ  CX, BX
+	ANDNQ R8, BX, R8
 
+	MOVQ    R12, R10
+	POPCNTQ R8, CX
+	ADDQ    CX, R12
+
+take:
+	TAKE(0)
+	TAKE(1)
+	TAKE(2)
+	TAKE(3)
+	LEAQ 4(R10), R10
+	JNZ  take
+
+next:
 	ADDQ $const_blockSize, SI
-	ADDQ $8, DI
+	ADDL $const_blockSize, R11
 	DECQ DX
 	JNZ  block
+	MOVQ R12, count+32(FP)
 	VZEROUPPER
 	RET
 

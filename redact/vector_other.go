@@ -2,7 +2,10 @@
 
 package redact
 
-// mark sets a bit of dst for each byte of as many blocks at which a value may start.
-func (*startFilter) mark(dst []uint64, text []byte) { markPortable(dst, text) }
+// list returns the offsets below size at which a value may start. size is at most a stretch, and
+// text has [stemRoom] after the block in which it ends.
+func (*startFilter) list(room *offsets, text []byte, size int) []uint16 {
+	return listPortable(room, text, size)
+}
 
 func (t *classTable) markBlocks(dst []uint64, text []byte) { t.markPortable(dst, text) }

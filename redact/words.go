@@ -3,6 +3,7 @@ package redact
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 )
 
 const (
@@ -40,7 +41,7 @@ func (w *wordIndex) add(value []byte, values *valueTable) {
 }
 
 func (w *wordIndex) rebuild(values *valueTable, slots int) {
-	*w = wordIndex{starts: newStartFilter(), pairs: new([1 << 16 / 64]uint64), stems: make([]uint64, max(slots/8, 1024)), slots: make([]uint64, slots)}
+	*w = wordIndex{starts: newStartFilter(), pairs: new([1 << 16 / 64]uint64), stems: make([]uint64, max(slots/16, 1024)), slots: make([]uint64, slots)}
 	for _, escape := range [...]string{`\n`, `\r`, `\t`} {
 		w.starts.add([]byte(escape))
 		w.addStem(headAt([]byte(escape), 0), shortStem)
@@ -76,11 +77,12 @@ func (w *wordIndex) addStem(head uint64, stem int) {
 	w.stems[word&uint64(len(w.stems)-1)] |= 1<<first | 1<<second
 }
 
-// stemBits places a long stem in its set. The first four bytes alone choose the cache line, so that
-// prose touches few lines of a large set.
+// stemBits places a long stem in its set. The first half of the stem chooses the cache line, so
+// that prose touches few lines of a large set.
 func stemBits(head uint64) (word, first, second uint64) {
+	const lineWords = 8
 	hash := stemHash(head, longStem)
-	return uint64(uint32(head)*0x9e3779b1>>16)*8 + hash>>29, hash >> 23 % 64, hash >> 17 % 64
+	return stemHash(head, longStem/2)>>16*lineWords + hash>>29, hash >> 23 % 64, hash >> 17 % 64
 }
 
 // stemHash hashes the first bytes of head into 32 bits.
@@ -93,58 +95,34 @@ func (w *wordIndex) slot(head uint64, stem int) *uint64 {
 }
 
 // find calls found for the longest value at each place of text where one starts.
-func (w *wordIndex) find(text []byte, values *valueTable, found func(start, end int, id int32)) {
-	if w.used == 0 {
-		return
-	}
-	var room [stretchBlocks]uint64
-	var padded [blockSize + stemRoom]byte
-	for at := 0; at+1 < len(text); {
-		stretch, marks := text[at:], room[:min((len(text)-at-stemRoom)/blockSize, len(room))]
-		if len(marks) > 0 {
-			w.starts.mark(marks, stretch)
-		} else {
+func (w *wordIndex) find(text []byte, room *offsets, values *valueTable, found func(start, end int, id int32)) {
+	var padded block
+	for at := 0; w.used > 0 && at+1 < len(text); {
+		stretch, size := text[at:], min((len(text)-at-stemRoom)/blockSize, stretchBlocks)*blockSize
+		if size == 0 {
 			// What is left of an earlier block costs at most a false candidate.
-			size := min(copy(padded[:], stretch)-1, blockSize)
-			stretch, marks = padded[:], room[:1]
-			if size < blockSize/2 { // Vector loads would wait for the copy.
-				marks[0] = wordStarts((*block)(stretch), size)
-			} else {
-				w.starts.mark(marks, stretch)
-				marks[0] &= 1<<size - 1
+			stretch, size = padded[:], min(copy(padded[:], stretch)-1, blockSize)
+		}
+		for starts := range slices.Chunk(w.starts.list(room, stretch, size), 64) {
+			for passed := w.sift(starts, stretch); passed != 0; passed &= passed - 1 {
+				w.confirm(text, at+int(starts[bits.TrailingZeros64(passed)]), values, found)
 			}
 		}
-		for blocks := w.sift(marks, stretch); blocks != 0; blocks &= blocks - 1 {
-			i := bits.TrailingZeros64(blocks)
-			for starts := marks[i]; starts != 0; starts &= starts - 1 {
-				w.confirm(text, at+i*blockSize+bits.TrailingZeros64(starts), values, found)
-			}
-		}
-		at += len(marks) * blockSize
+		at += size
 	}
 }
 
-// sift keeps the marks of the starts whose first bytes may be the stem of a value, and has a bit
-// for each block that is left with one.
-func (w *wordIndex) sift(marks []uint64, text []byte) (blocks uint64) {
+// sift sets a bit for each of up to 64 starts whose first bytes may be the stem of a value. With
+// no branch and no store, its reads of a large set wait for memory together.
+func (w *wordIndex) sift(starts []uint16, text []byte) (passed uint64) {
 	pairs, stems := w.pairs, w.stems
-	for i, starts := range marks {
-		if starts == 0 {
-			continue
-		}
-		b, kept := (*block)(text[i*blockSize:]), uint64(0)
-		for ; starts != 0; starts &= starts - 1 {
-			head := binary.LittleEndian.Uint64(b[bits.TrailingZeros64(starts)&(blockSize-1):])
-			word, first, second := stemBits(head)
-			short, set := uint16(head), stems[word&uint64(len(stems)-1)]
-			if set&(1<<first) != 0 && set&(1<<second) != 0 || pairs[short/64]&(1<<(short%64)) != 0 {
-				kept |= starts & -starts
-				blocks |= 1 << i
-			}
-		}
-		marks[i] = kept
+	for i := len(starts) - 1; i >= 0; i-- {
+		head := binary.LittleEndian.Uint64(text[starts[i]:])
+		word, first, second := stemBits(head)
+		set, short := stems[word&uint64(len(stems)-1)], uint16(head)
+		passed = passed<<1 | (set>>first&(set>>second)|pairs[short/64]>>(short%64))&1
 	}
-	return blocks
+	return passed
 }
 
 func (w *wordIndex) confirm(text []byte, start int, values *valueTable, found func(start, end int, id int32)) {
