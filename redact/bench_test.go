@@ -6,8 +6,10 @@ import (
 	goparser "go/parser"
 	"go/token"
 	"math/rand/v2"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -20,14 +22,30 @@ func surname(n int) string {
 	return string(word)
 }
 
-// goComments is real prose, with its share of lists, numbers and code: the comments of Go's library.
-func goComments(b *testing.B) (paragraphs []string) {
+func goSource(b *testing.B, pattern string) []string {
 	root, err := exec.CommandContext(b.Context(), "go", "env", "GOROOT").Output()
 	if err != nil {
 		b.Fatal(err)
 	}
-	files, _ := filepath.Glob(filepath.Join(string(bytes.TrimSpace(root)), "src", "*", "*.go"))
-	for _, name := range files {
+	files, _ := filepath.Glob(filepath.Join(string(bytes.TrimSpace(root)), "src", pattern))
+	if len(files) == 0 {
+		b.Fatalf("Go's source has no %s", pattern)
+	}
+	return files
+}
+
+// book is plain prose: Newton's Opticks, which comes with Go.
+func book(b *testing.B) []string {
+	text, err := os.ReadFile(goSource(b, "testdata/*Opticks.txt")[0])
+	if err != nil {
+		b.Fatal(err)
+	}
+	return strings.SplitAfter(string(text), "\n\n")
+}
+
+// goComments is technical prose, with its share of lists, numbers and code.
+func goComments(b *testing.B) (paragraphs []string) {
+	for _, name := range goSource(b, "*/*.go") {
 		file, err := goparser.ParseFile(token.NewFileSet(), name, nil, goparser.ParseComments)
 		if err != nil {
 			b.Fatal(err)
@@ -65,48 +83,59 @@ const (
 	csvRow = "%d,Ann %s,ann.%[2]s@example.com,090-%d-%04d,\"%d %[2]s Street, Wick\",silver,2024-02-11,Ann %[2]s prefers mornings\n"
 )
 
-func BenchmarkMask(b *testing.B) {
-	r, comments := personal(b), goComments(b)
-	for _, size := range []int{1 << 20, 10 << 20} {
-		for _, input := range []struct {
-			name string
-			text []byte
-		}{
-			{"prose", proseText(comments, size)},
-			{"japanese", bytes.Repeat([]byte("十一月三日の作業は、キャッシュが温まっていなかったため、2回失敗しました。\n"), size/110)},
-			{"json", rows(jsonRow, size)},
-			{"csv", append([]byte("id,name,email,phone,address,plan,joined,note\n"), rows(csvRow, size)...)},
-		} {
-			b.Run(fmt.Sprintf("%s/%dMB", input.name, size>>20), func(b *testing.B) {
-				b.SetBytes(int64(len(input.text)))
-				for b.Loop() {
-					if _, _, err := r.NewVault(nil).Mask(input.text); err != nil {
-						b.Fatal(err)
-					}
-				}
-			})
+type input struct {
+	name string
+	text []byte
+}
+
+func (in input) time(b *testing.B, vault func() *Vault) {
+	b.SetBytes(int64(len(in.text)))
+	for b.Loop() {
+		if _, _, err := vault().Mask(in.text); err != nil {
+			b.Fatal(err)
 		}
 	}
 }
 
-// BenchmarkFullVault leaves room only for the addresses in the prose.
-func BenchmarkFullVault(b *testing.B) {
-	v := personal(b).NewVault(nil)
-	const rowSize, spare = 200, 1000
-	for line := range bytes.Lines(rows(jsonRow, MaxValues/4*rowSize*5/4)) {
-		if v.valueRoom > spare {
-			mask(b, v, string(line))
+func BenchmarkMask(b *testing.B) {
+	r, comments := personal(b), goComments(b)
+	for _, size := range []int{1 << 20, 10 << 20} {
+		for _, in := range []input{
+			{"book", proseText(book(b), size)},
+			{"comments", proseText(comments, size)},
+			{"japanese", bytes.Repeat([]byte("十一月三日の作業は、キャッシュが温まっていなかったため、2回失敗しました。\n"), size/110)},
+			{"json", rows(jsonRow, size)},
+			{"csv", append([]byte("id,name,email,phone,address,plan,joined,note\n"), rows(csvRow, size)...)},
+		} {
+			b.Run(fmt.Sprintf("%s/%dMB", in.name, size>>20), func(b *testing.B) { in.time(b, func() *Vault { return r.NewVault(nil) }) })
 		}
 	}
-	for name, text := range map[string][]byte{"prose": proseText(goComments(b), 1<<20), "json": rows(jsonRow, 1<<20)} {
-		b.Run(name, func(b *testing.B) {
-			b.SetBytes(int64(len(text)))
-			for b.Loop() {
-				if _, _, err := v.Mask(text); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
+}
+
+// fullVault has names and addresses of every initial, so that no word of prose is ruled out by its
+// first letter. It has room for so many values more.
+func fullVault(b *testing.B, room int) *Vault {
+	v, random := personal(b).NewVault(nil), rand.New(rand.NewPCG(3, 4))
+	name := func() (word []byte) {
+		for range 2 + random.IntN(2) {
+			word = append(word, "BCDFGHJKLMNPRSTVWYZ"[random.IntN(19)], "AEIOU"[random.IntN(5)])
+		}
+		return append(word[:1], bytes.ToLower(word[1:])...)
+	}
+	for i := 0; v.valueRoom > room; i++ {
+		first, last := name(), name()
+		mask(b, v, fmt.Sprintf(`{"name":"%s %s","email":"%s.%s@example.com","phone":"080-%d-%04d","address":"%d %s Street"}`,
+			first, last, bytes.ToLower(first), bytes.ToLower(last), 1000+i/10000, i%10000, i%999, name()))
+	}
+	return v
+}
+
+// BenchmarkFullVault leaves room only for the values of its inputs.
+func BenchmarkFullVault(b *testing.B) {
+	const size, room = 1 << 20, 24_000
+	v := fullVault(b, room)
+	for _, in := range []input{{"book", proseText(book(b), size)}, {"comments", proseText(goComments(b), size)}, {"json", rows(jsonRow, size)}} {
+		b.Run(in.name, func(b *testing.B) { in.time(b, func() *Vault { return v }) })
 	}
 }
 

@@ -34,24 +34,41 @@ func (f *fields) concerns(name []byte) bool {
 // classifier judges the names of one call, and remembers them since every row repeats them.
 type classifier struct {
 	fields *fields
-	seen   map[string]field
+	seen   map[string]*judgedName
+	last   *judgedName
 	kinds  []string
 }
 
+type judgedName struct {
+	name string
+	field
+	// next came after it last time. Rows repeat their keys in order, which spares the look-up.
+	next *judgedName
+}
+
 func (c *classifier) classify(name []byte) field {
+	previous := c.last
+	if previous != nil && previous.next != nil && previous.next.name == string(name) {
+		c.last = previous.next
+	} else if c.last = c.lookUp(name); previous != nil {
+		previous.next = c.last
+	}
+	return c.last.field
+}
+
+func (c *classifier) lookUp(name []byte) *judgedName {
 	const mostRemembered = 4096
-	found, seen := c.seen[string(name)]
-	if seen {
+	if found := c.seen[string(name)]; found != nil {
 		return found
 	}
-	found.reference = pii.IsReference(name)
-	if key := string(name); c.fields.covers(key) {
-		found.kind = c.index(keyKind(key))
+	found := &judgedName{name: string(name), field: field{reference: pii.IsReference(name)}}
+	if c.fields.covers(found.name) {
+		found.kind = c.index(keyKind(found.name))
 	}
 	if c.seen == nil || len(c.seen) == mostRemembered {
-		c.seen = map[string]field{}
+		c.seen = map[string]*judgedName{}
 	}
-	c.seen[string(name)] = found
+	c.seen[found.name] = found
 	return found
 }
 

@@ -23,7 +23,6 @@ type masker struct {
 	cells   []detectors.Span
 	matches []detectors.Match
 	hits    []hit
-	offsets offsets
 }
 
 func (m *masker) run(layers []layer, parts []Part) [][]edit {

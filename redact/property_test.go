@@ -192,5 +192,8 @@ func FuzzCSV(f *testing.F) {
 	f.Add([]byte("Title\nid,name,memo\r\n1,\"A \"\"b\"\"\n c\",\"{\"\"dob\"\":1}\"\n\n2,Bo,Ek,x\n3,\"cut"))
 	f.Add([]byte("\ufeff| 氏名 | x |\n|--|--|\n| 山田 花子 | 山田花子 |\n```\nname\nAnn"))
 	r := personal(f)
-	f.Fuzz(func(t *testing.T, text []byte) { checkRewrite(t, r, text) })
+	f.Fuzz(func(t *testing.T, text []byte) {
+		checkSieve(t, text, 0, '\n')
+		checkRewrite(t, r, text)
+	})
 }

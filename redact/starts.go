@@ -71,6 +71,9 @@ func bucketOf(value []byte) byte {
 	}
 }
 
+// each has a 1 in each of eight bytes.
+const each, highBits = 0x0101010101010101, 0x8080808080808080
+
 // visibleBytes keeps the high bit of each byte that is above the space.
 func visibleBytes(w uint64) uint64 { return (w&^highBits + each*(0x7f-' ') | w) & highBits }
 
@@ -102,8 +105,8 @@ func wordStarts(b *block, size int) (starts uint64) {
 		digit := (low + each*(0x80-'0')) &^ (low + each*(0x7f-'9'))
 		word := (letter | digit) &^ w
 		visible := (low^each*' '+each*0x7f)&^w | w&(w<<1)
-		found := visible &^ (word & (word<<8 | previous>>56))
-		starts |= gather(found) << (at & (blockSize - 1))
+		found := visible &^ (word & (word<<8 | previous>>56)) & highBits
+		starts |= found * 0x0002040810204081 >> 56 << (at & (blockSize - 1))
 		previous = word
 	}
 	return starts & (1<<size - 1)

@@ -14,10 +14,13 @@ func isTelling(value []byte, isDetail bool) bool {
 		return false
 	}
 	letters, digits, lower := 0, 0, 0
-	for _, r := range string(value) {
-		switch {
+	for at, size := 0, 0; at < len(value); at += size {
+		var r rune
+		switch r, size = utf8.DecodeRune(value[at:]); {
 		case digits >= leastDigits, letters > longestStandIn && lower < letters:
 			return true
+		case 'a' <= r && r <= 'z':
+			letters, lower = letters+1, lower+1
 		case unicode.IsDigit(r):
 			digits++
 		case unicode.IsLower(r):

@@ -30,6 +30,8 @@ type Vault struct {
 	// kindList is in the order of [kind.id].
 	kindList []*kind
 	words    wordIndex
+	// offsets is scratch space, too large to make for each call.
+	offsets offsets
 	// valueRoom and byteRoom are what is left of the limits.
 	valueRoom, byteRoom int
 }

@@ -74,14 +74,16 @@ func Walk(doc []byte, visit func(*Leaf) bool) error {
 	for {
 		isLeaf, err := w.next(doc)
 		switch {
+		case err == nil:
+			if isLeaf && !visit(&w.leaf) {
+				return nil
+			}
 		case errors.Is(err, io.EOF):
 			return nil
 		case errors.Is(err, ErrTooDeep):
 			return err
-		case err != nil:
+		default:
 			return ErrMalformed
-		case isLeaf && !visit(&w.leaf):
-			return nil
 		}
 	}
 }
@@ -91,37 +93,36 @@ func (w *walker) next(doc []byte) (bool, error) {
 	leaf := &w.leaf
 	depth := len(leaf.Path)
 	container, read := w.decoder.StackIndex(depth)
-	kind := w.decoder.PeekKind()
+	start := int(w.decoder.InputOffset())
+	if _, err := w.decoder.ReadToken(); err != nil {
+		return false, err
+	}
+	// The decoder has checked what lies between the tokens. To ask it for the start costs a second read.
+	for doc[start] <= ' ' || doc[start] == ',' || doc[start] == ':' {
+		start++
+	}
+	end := int(w.decoder.InputOffset())
 	if container == '[' {
 		leaf.Path[depth-1].Index = int(read)
 	}
-	switch kind {
+	switch doc[start] {
 	case '{', '[':
 		if depth == MaxDepth {
 			return false, ErrTooDeep
 		}
 		leaf.Path = append(leaf.Path, Step{Index: -1})
-		_, err := w.decoder.ReadToken()
-		return false, err
+		return false, nil
 	case '}', ']':
-		leaf.Path = leaf.Path[:max(depth-1, 0)]
-		_, err := w.decoder.ReadToken()
-		return false, err
-	}
-	token, err := w.decoder.ReadValue()
-	if err != nil {
-		return false, err
-	}
-	end := int(w.decoder.InputOffset())
-	leaf.Start = end - len(token)
-	switch kind {
+		leaf.Path = leaf.Path[:depth-1]
+		return false, nil
 	case '"':
-		leaf.Kind, leaf.Start, end = String, leaf.Start+1, end-1
-	case '0':
-		leaf.Kind = Number
-	default:
+		leaf.Kind, start, end = String, start+1, end-1
+	case 't', 'f', 'n':
 		leaf.Kind = Literal
+	default:
+		leaf.Kind = Number
 	}
+	leaf.Start = start
 	leaf.Raw = doc[leaf.Start:end]
 	leaf.Text = leaf.Raw
 	escaped := bytes.IndexByte(leaf.Raw, '\\') >= 0
