@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,7 +56,9 @@ func (t tip) appendLine(dst []byte, job string, now time.Time, event Event) ([]b
 	if err != nil {
 		return nil, t, err
 	}
+	const frameSize = 512
 	start := len(dst)
+	dst = slices.Grow(dst, len(data)+frameSize)
 	dst = fmt.Appendf(dst, `{"seq":%d,"ts":"%s","type":"%s","jobId":"%s","data":`, t.Events+1, now.UTC().Format(time.RFC3339Nano), event.Type(), job)
 	dst = fmt.Appendf(append(dst, data...), `,"prev":"%s"`, t.Hash)
 	hash := sha256.Sum256(dst[start:])

@@ -3,7 +3,6 @@ package gateway
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -11,6 +10,7 @@ import (
 	"github.com/memsweep/memsweep/internal/evidence"
 	"github.com/memsweep/memsweep/internal/gateway/upstream"
 	"github.com/memsweep/memsweep/internal/gateway/wire"
+	"github.com/memsweep/memsweep/internal/jsonwalk"
 	"github.com/memsweep/memsweep/redact"
 )
 
@@ -108,7 +108,7 @@ func (sc *scope) grants() []redact.Grant {
 
 // transcript returns the text that the model is given, for the evidence.
 func (m *masking) transcript() string {
-	var text strings.Builder
+	var text []byte
 	for _, p := range m.parts {
 		if p.shape != data {
 			continue
@@ -121,14 +121,14 @@ func (m *masking) transcript() string {
 				continue
 			}
 		}
-		if text.Len() > 0 {
-			text.WriteByte('\n')
+		if len(text) > 0 {
+			text = append(text, '\n')
 		}
 		if value.Is('"') {
-			text.WriteString(value.Text())
+			text = jsonwalk.Unescape(text, value.Raw[1:len(value.Raw)-1])
 		} else {
-			text.Write(value.Raw)
+			text = append(text, value.Raw...)
 		}
 	}
-	return text.String()
+	return string(text)
 }

@@ -2,6 +2,7 @@ package jsonwalk
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -9,6 +10,7 @@ import (
 // Unescape appends the text that the inside of a JSON string stands for. Unlike the library's
 // function it keeps invalid UTF-8 as it is, which lets [Offsets] map every byte back.
 func Unescape(dst, raw []byte) []byte {
+	dst = slices.Grow(dst, len(raw))
 	for {
 		plain := bytes.IndexByte(raw, '\\')
 		if plain < 0 {
