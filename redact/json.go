@@ -2,6 +2,7 @@ package redact
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -42,19 +43,14 @@ type leafVisitor struct {
 	layer  *layer
 	offset int
 	// keys has an entry for each step of the path that is a key.
-	keys []keyState
-	// columns are the fields of rows that are arrays, as named by a header at columnDepth.
-	columns     []field
-	columnDepth int
-	// listed says that the header had a key of its own, so that the first row is data.
-	listed bool
+	keys  []keyState
+	table arrayTable
 }
 
 type keyState struct {
 	field
 	role role
-	// namesColumns is true of a key such as "columns".
-	namesColumns bool
+	list listRole
 }
 
 func (v *leafVisitor) visit(leaf *jsonwalk.Leaf, asString role) {
@@ -80,7 +76,7 @@ func (v *leafVisitor) enter(key *jsonwalk.Leaf) {
 	state := v.lastKey(key.Path[:depth-1])
 	switch own := v.parser.classify(key.Text); {
 	case state.kind == 0:
-		state = keyState{field: own, namesColumns: namesColumns(key.Text)}
+		state = keyState{field: own, list: listRoleOf(key.Text)}
 	case own.kind == 0:
 		state.role = detail
 	}
@@ -88,9 +84,7 @@ func (v *leafVisitor) enter(key *jsonwalk.Leaf) {
 		v.keys = append(v.keys, keyState{})
 	}
 	v.keys[depth-1] = state
-	if depth < v.columnDepth {
-		v.columns, v.columnDepth, v.listed = nil, 0, false
-	}
+	v.table.enter(depth, v.layer.text, v.offset+key.Start)
 }
 
 func (v *leafVisitor) lastKey(path jsonwalk.Path) keyState {
@@ -104,31 +98,23 @@ func (v *leafVisitor) lastKey(path jsonwalk.Path) keyState {
 
 // under returns the state of the key above a value or, in a table of arrays, that of its column.
 func (v *leafVisitor) under(leaf *jsonwalk.Leaf) keyState {
-	path := leaf.Path
+	path, depth := leaf.Path, len(leaf.Path)
 	state := v.lastKey(path)
-	if state.kind != 0 || len(path) < 2 || path[len(path)-1].Index < 0 {
-		return state
-	}
-	row, column := path[len(path)-2].Index, path[len(path)-1].Index
+	isKey := func(depth int) bool { return path[depth-1].Index < 0 }
 	switch {
-	case row < 0 && state.namesColumns, row == 0 && !v.listed:
-		if column == 0 {
-			v.columns, v.columnDepth, v.listed = nil, len(path)-1, row < 0
+	case state.list == namesColumn && depth > 2 && isKey(depth) && !isKey(depth-1) && isKey(depth-2):
+		if above := v.keys[depth-3].list; above == listsColumns || above == describesColumns {
+			// Such objects may describe anything, so they count as a list only if they name a field.
+			named := v.parser.classify(leaf.Text)
+			v.table.list(v.layer, path[depth-2].Index, depth-2, named)
+			v.table.listed = v.table.listed || named.kind != 0
 		}
-		for len(v.columns) < column {
-			v.columns = append(v.columns, field{})
-		}
-		v.columns = append(v.columns[:column], v.parser.classify(leaf.Text))
-	case row >= 0 && column < len(v.columns):
-		state.field = v.columns[column]
+	case state.kind != 0 || depth < 2 || isKey(depth):
+	case !isKey(depth - 1):
+		state.field = cmp.Or(v.table.cell(v, leaf), state.field)
+	case state.list == listsColumns:
+		v.table.list(v.layer, path[depth-1].Index, depth-1, v.parser.classify(leaf.Text))
+		v.table.listed = true
 	}
 	return state
-}
-
-func namesColumns(key []byte) bool {
-	switch string(key) {
-	case "columns", "cols", "column_names", "columnNames", "header", "headers", "fields":
-		return true
-	}
-	return false
 }

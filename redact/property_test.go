@@ -172,7 +172,7 @@ func TestAnyMixOfSyntaxIsRewrittenSoundly(t *testing.T) {
 	r := personal(t)
 	token := rapid.SampledFrom([]string{
 		`"`, `"`, `""`, `'`, `\`, `\"`, `\n`, `\u0040`, ",", ",", ";", "|", "\t", "\n", "\n", "\r", " ", ": ", "{", "}", "[", "]", "(", ")", "---", "```",
-		"name", `"name":`, "name,a\n", `"columns":`, "order", "Ann", "山田 花子", "a@b.co", "4111111111111111", "7", "[[PII:NAME:1]]", "\ufeff", "\u3000",
+		"name", `"name":`, "name,a\n", `"columns":`, `[["a"]],`, "│", "│ name │ a │\n", "order", "Ann", "山田 花子", "a@b.co", "4111111111111111", "7", "[[PII:NAME:1]]", "\ufeff", "\u3000",
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(token, 8, 40).Draw(t, "tokens"), "")

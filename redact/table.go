@@ -26,12 +26,16 @@ func (p *parser) mixedText(l *layer) error {
 		lineEnd = '\r'
 	}
 	var last *table
+	text := withPlainTables(l.text)
 	for done := 0; ; done = last.reader.Offset {
-		if last = p.nextTable(l.text, done, lineEnd, last); last == nil {
+		if last = p.nextTable(text, done, lineEnd, last); last == nil {
 			return p.fragments(l, done, len(l.text))
 		}
 		if err := p.fragments(l, done, last.reader.Offset); err != nil {
 			return err
+		}
+		if last.reader.Delimiter != '|' {
+			last.reader.Data = l.text // In any other table a box character is text.
 		}
 		p.records(l, last)
 	}
@@ -64,7 +68,7 @@ func (p *parser) records(l *layer, t *table) {
 		if cells, ok = t.reader.Next(cells[:0]); !ok {
 			return
 		}
-		line := bytes.TrimSpace(l.text[start:t.reader.Offset])
+		line := bytes.TrimSpace(t.reader.Data[start:t.reader.Offset])
 		switch {
 		case len(line) == 0:
 			afterBreak = true
@@ -124,7 +128,7 @@ func (t *table) addCells(l *layer, cells []tabular.Cell, scratch []byte) []byte 
 	for i, cell := range cells {
 		under, as := t.fieldAt(i, surplus), quotedCell
 		if !cell.Quoted {
-			as, cell = plainCell, trimCell(l.text, cell)
+			as, cell = plainCell, trimCell(t.reader.Data, cell)
 		}
 		raw := l.text[cell.Start:cell.End]
 		if under.kind != 0 && !cell.Quoted && isCutOff(l.text[cell.Start:]) {
