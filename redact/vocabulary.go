@@ -16,13 +16,13 @@ var (
 	// compounds are heads that are also written as several words.
 	compounds = wordSet("phoneno phonenumber telno mobileno mobilenumber contactnumber contactno cellnumber housenumber" +
 		" emailaddress emailid mailaddress streetaddress homeaddress billingaddress shippingaddress addressline codigopostal" +
-		" nomecompleto datanascimento datadenascimento dtnasc")
+		" middleinitial nomecompleto datanascimento datadenascimento dtnasc")
 	// people may stand before "name" with nothing between them, as in "firstname".
 	people = wordSet("first last full middle given family maiden nick display real legal user customer client contact patient person" +
 		" employee member student owner author sender recipient guest")
 	// qualifiers may follow a head, as in "phone_number" and "name_kana".
 	qualifiers = wordSet("number num no nr line value text formatted raw full first last middle given family kana kanji romaji en ja jp pt" +
-		" home work office primary secondary alt other main old new list date code ext city town state prefecture required optional")
+		" home work office primary secondary alt other main old new list date code ext city town state prefecture required optional dt")
 	// portugueseHeads are personal when they start a key, as in "nome do cliente".
 	portugueseHeads = wordSet("nome nomes endereco enderecos telefone telefones celular sobrenome")
 	// things have names and addresses that are no person's.

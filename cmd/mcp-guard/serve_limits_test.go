@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/memsweep/memsweep/redact"
 )
 
 func requestLine(id int, method, params string) string {
@@ -49,4 +51,18 @@ func TestServeLimitsTheValuesThatItTakesApart(t *testing.T) {
 	r.has(c.ask(crowd.line()), refusal)
 	r.has(c.ask(requestLine(1, "ping", `{"_meta":{"a":[`+strings.Repeat("1,", values)+`1]}}`)), `"id":1,"error"`, refusal)
 	r.has(c.ask(script{}.line()), `"text":"done"`)
+}
+
+func TestServeRefusesAResultThatWouldOverfillTheVault(t *testing.T) {
+	r := newRig(t)
+	c := r.stdio(oldRevision, r.policy(twoServers)...)
+	record := func(name string) script {
+		return script{Result: `{"content":[],"structuredContent":{"name":"` + name + `$FILLER"}}`, Filler: "-", Repeat: redact.MaxValueBytes / 3}
+	}
+	r.has(c.do("care__do", record("Ann Lee")), "[[PII:NAME:1]]")
+	r.has(c.do("care__do", record("Bo Ek")), "[[PII:NAME:2]]")
+	refused := c.do("care__do", record("Cy Roe"))
+	r.has(refused, `"isError":true`, "the vault is full")
+	r.lacks(refused+r.evidence(), "Cy Roe")
+	r.has(c.text("care__do", says(`{"name":"Di Fox"}`)), "[[PII:NAME:")
 }
