@@ -10,13 +10,14 @@ import (
 
 // Engine finds the matches of a set of rules.
 type Engine struct {
-	rules    []Rule
-	probes   []probe
-	filter   prefilter
-	inRun    runIndex
-	atRun    []int
-	atNumber []int
-	searches sync.Pool
+	rules     []Rule
+	probes    []probe
+	filter    prefilter
+	inRun     runIndex
+	atRun     []int
+	atNumber  []int
+	readsRuns bool
+	searches  sync.Pool
 }
 
 type probe struct {
@@ -37,6 +38,7 @@ func New(rules []Rule) (*Engine, error) {
 			}
 			id := len(e.probes)
 			e.probes = append(e.probes, probe{p.Check, rule})
+			e.readsRuns = e.readsRuns || p.AtRun || p.InRun
 			if p.AtRun {
 				e.atRun = append(e.atRun, id)
 			}

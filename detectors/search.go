@@ -58,6 +58,9 @@ func (s *search) block(text []byte, offset, words int) {
 			s.anchorsAt(offset+at, filter.groupsAt(text, at))
 		}
 	}
+	if !s.engine.readsRuns {
+		return
+	}
 	for _, edge := range m.edges[:m.edgeCount] {
 		if at := offset + int(edge); s.openRun < 0 {
 			s.openRun = at + 1 - MinRun

@@ -19,7 +19,8 @@ func (p *parser) findHeader(text []byte, at int, line []byte, above func() []byt
 	}
 	switch {
 	case first == len(line):
-		if opensBlock(above()) && isPlainName(line, firstNameWords) {
+		// In this order, or each of a run of blank lines would look back over all the others.
+		if isPlainName(line, firstNameWords) && opensBlock(above()) {
 			return p.readHeader(text, at, 0, 1)
 		}
 		return nil

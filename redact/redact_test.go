@@ -108,10 +108,10 @@ func TestLabelledCases(t *testing.T) {
 }
 
 func TestPersonalKeys(t *testing.T) {
-	const covered = `name,Name,names,full_name,fullname,firstName,FIRSTNAME,First Name,last-name,given_name,middle_name,displayName,surname,` +
+	const covered = `name,Name,names,full_name,fullname,firstName,FIRSTNAME,First Name,last-name,given_name,middle_name,middleInitial,displayName,surname,` +
 		`guardian_name,emergencyContactName,customer.name,username,name_kana,name2,Name of patient,Name (as on passport),ｎａｍｅ,` +
 		`address,addresses,billing_address,addressLine1,Address 2,street,streetAddress,zip,postal_code,Post Code,zipCode,` +
-		`birth_date,birthdate,dateOfBirth,Date of Birth,DOB,D.O.B.,birthday,patient_dob,` +
+		`birth_date,birth_dt,birthdate,dateOfBirth,Date of Birth,DOB,D.O.B.,birthday,patient_dob,` +
 		`phone,phoneNumber,phone_numbers,Phone No.,home_phone,mobile,tel,TEL,telephone,cell_phone,fax,email,e-mail,E-Mail Address,EMail,work_email,emails,mail,` +
 		`氏名,名前,お名前,姓,名,フリガナ,ふりがな,ﾌﾘｶﾞﾅ,住所,現住所,住所1,生年月日,電話番号,携帯電話番号,郵便番号,メールアドレス,担当者名,顧客名,氏　名,` +
 		`nome,nome_completo,Nome da Mãe,nomeCliente,sobrenome,endereco,endereço,ENDEREÇO,data_nascimento,Data de Nascimento,dt_nasc,telefone,celular,CEP`
@@ -180,6 +180,14 @@ func TestOverlapsLeaveNothingReadable(t *testing.T) {
 	v := personal(t).NewVault(nil)
 	mask(t, v, `[{"name":"Ann Lee"},{"name":"Lee Roe"}]`)
 	expect(t, mask(t, v, "Ann Lee.x@example.com, Ann Lee Roe!"), "[[PII:NAME:3]], [[PII:NAME:4]]!")
+}
+
+func TestAValueThatStartsWithASpaceRecursWithoutIt(t *testing.T) {
+	v := personal(t).NewVault(nil)
+	mask(t, v, `{"name": " Ann Lee"}`)
+	for _, tail := range []string{"", strings.Repeat(".", 2*blockSize)} {
+		expect(t, mask(t, v, "Ask: Ann Lee"+tail), "Ask: [[PII:NAME:2]]"+tail)
+	}
 }
 
 func TestHideKeepsNothing(t *testing.T) {

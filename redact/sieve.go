@@ -107,7 +107,8 @@ func (s *lineSieve) sift(m *[lineClassCount]uint64, ends uint64) uint64 {
 	phraseStarts, phraseEnds, gaps := starts|afterComma, m[commas]|ends, m[spaces]|m[carriageReturns]|ends
 	inFirstName := s.firstName.fill(starts, phraseEnds|m[tabs])
 
-	// Each round strikes out the next word that follows a space, in all phrases at once.
+	// Each round strikes out the next word that follows a space, in all phrases at once. A name has
+	// fewer such words than firstNameWords, or otherNameWords, and the comma's own space adds one.
 	words := follow(&s.last.spaces, m[spaces]) &^ (gaps | phraseEnds)
 	words &= s.words[0].fill(phraseStarts, words|phraseEnds)
 	words &= s.words[1].fill(phraseStarts, words|phraseEnds)

@@ -91,9 +91,8 @@ func listPortable(room *offsets, text []byte, size int) []uint16 {
 	return found
 }
 
-// wordStarts marks all that is not a space, nor inside
-// a character or a run of ASCII letters and digits. It has no branch on the text, which at every
-// word would be mispredicted.
+// wordStarts marks all that is not a space, nor inside a character or a run of ASCII letters and
+// digits. It has no branch on the text, which at every word would be mispredicted.
 func wordStarts(b *block, size int) (starts uint64) {
 	var previous uint64
 	for at := 0; at < size; at += 8 {

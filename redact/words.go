@@ -21,8 +21,8 @@ const (
 // start so, which leaves the vault's own table very few candidates to confirm.
 type wordIndex struct {
 	starts startFilter
-	// Most other words are ruled out by two sets of bits that stay in the cache: pairs has one for each
-	// short stem, and stems two for the hash of each long stem.
+	// Most other words are ruled out by two sets of bits: pairs has one for each short stem,
+	// and stems two for the hash of each long stem.
 	pairs *[1 << 16 / 64]uint64
 	stems []uint64
 	slots []uint64
@@ -116,8 +116,8 @@ func (w *wordIndex) find(text []byte, room *offsets, values *valueTable, found f
 // no branch and no store, its reads of a large set wait for memory together.
 func (w *wordIndex) sift(starts []uint16, text []byte) (passed uint64) {
 	pairs, stems := w.pairs, w.stems
-	for i := len(starts) - 1; i >= 0; i-- {
-		head := binary.LittleEndian.Uint64(text[starts[i]:])
+	for _, start := range slices.Backward(starts) {
+		head := binary.LittleEndian.Uint64(text[start:])
 		word, first, second := stemBits(head)
 		set, short := stems[word&uint64(len(stems)-1)], uint16(head)
 		passed = passed<<1 | (set>>first&(set>>second)|pairs[short/64]>>(short%64))&1
