@@ -47,7 +47,7 @@ fuzz:
 bench: build
 	go run ./internal/tools/bench -bin $(BIN) $(BENCHFLAGS)
 ifndef BENCHFLAGS
-	go test -p 1 -run '^$$' -bench . -cpu 1 ./guard ./redact
+	go test -p 1 -run '^$$' -bench . -cpu 1 -count 5 ./guard ./redact
 	go test -run '^$$' -bench Prose -cpu 1 ./internal/inspect
 	go test -run '^$$' -bench Serve ./cmd/mcp-guard
 endif
