@@ -101,7 +101,9 @@ func (v *leafVisitor) under(leaf *jsonwalk.Leaf) keyState {
 	path, depth := leaf.Path, len(leaf.Path)
 	state := v.lastKey(path)
 	isKey := func(depth int) bool { return path[depth-1].Index < 0 }
-	switch {
+	switch column, _ := v.table.around(path); {
+	case state.kind == 0 && column.kind != 0:
+		state = keyState{field: column, role: detail}
 	case state.list == namesColumn && depth > 2 && isKey(depth) && !isKey(depth-1) && isKey(depth-2):
 		if above := v.keys[depth-3].list; above == listsColumns || above == describesColumns {
 			// Such objects may describe anything, so they count as a list only if they name a field.
