@@ -122,7 +122,7 @@ func fullVault(b *testing.B, room int) *Vault {
 		}
 		return append(word[:1], bytes.ToLower(word[1:])...)
 	}
-	for i := 0; v.valueRoom > room; i++ {
+	for i := 0; v.valueRoom() > room; i++ {
 		first, last := name(), name()
 		mask(b, v, fmt.Sprintf(`{"name":"%s %s","email":"%s.%s@example.com","phone":"080-%d-%04d","address":"%d %s Street"}`,
 			first, last, bytes.ToLower(first), bytes.ToLower(last), 1000+i/10000, i%10000, i%999, name()))

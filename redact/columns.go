@@ -49,10 +49,9 @@ func (t *arrayTable) around(path jsonwalk.Path) (column field, isInCell bool) {
 }
 
 // cell returns the field of a value in a row, which is to be the layer's next piece.
-func (t *arrayTable) cell(v *leafVisitor, leaf *jsonwalk.Leaf) (found field) {
+func (t *arrayTable) cell(v *leafVisitor, leaf *jsonwalk.Leaf, isInCell bool) (found field) {
 	step := len(leaf.Path) - 2
 	row, column := leaf.Path[step].Index, leaf.Path[step+1].Index
-	_, isInCell := t.around(leaf.Path)
 	switch {
 	case isInCell && !t.listed && t.isPersonal:
 	case row == 0 && !t.listed:
@@ -118,7 +117,10 @@ func (t *arrayTable) name(column int, named field) {
 
 // grownTo pads a slice with zeros until it has the index.
 func grownTo[T any](items []T, index int) []T {
-	return append(items, make([]T, max(index+1-len(items), 0))...)
+	if index < len(items) {
+		return items
+	}
+	return append(items, make([]T, index+1-len(items))...)
 }
 
 // listRole is what a key says of a table's columns.

@@ -80,9 +80,7 @@ func (v *leafVisitor) enter(key *jsonwalk.Leaf) {
 	case own.kind == 0:
 		state.role = detail
 	}
-	for len(v.keys) < depth {
-		v.keys = append(v.keys, keyState{})
-	}
+	v.keys = grownTo(v.keys, depth-1)
 	v.keys[depth-1] = state
 	v.table.enter(depth, v.layer.text, v.offset+key.Start)
 }
@@ -101,7 +99,7 @@ func (v *leafVisitor) under(leaf *jsonwalk.Leaf) keyState {
 	path, depth := leaf.Path, len(leaf.Path)
 	state := v.lastKey(path)
 	isKey := func(depth int) bool { return path[depth-1].Index < 0 }
-	switch column, _ := v.table.around(path); {
+	switch column, isInCell := v.table.around(path); {
 	case state.kind == 0 && column.kind != 0:
 		state = keyState{field: column, role: detail}
 	case state.list == namesColumn && depth > 2 && isKey(depth) && !isKey(depth-1) && isKey(depth-2):
@@ -113,7 +111,7 @@ func (v *leafVisitor) under(leaf *jsonwalk.Leaf) keyState {
 		}
 	case state.kind != 0 || depth < 2 || isKey(depth):
 	case !isKey(depth - 1):
-		state.field = cmp.Or(v.table.cell(v, leaf), state.field)
+		state.field = cmp.Or(v.table.cell(v, leaf, isInCell), state.field)
 	case state.list == listsColumns:
 		v.table.list(v.layer, path[depth-1].Index, depth-1, v.parser.classify(leaf.Text))
 		v.table.listed = true

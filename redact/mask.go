@@ -103,7 +103,7 @@ func (v *Vault) rewrite(parts []Part, lender *Vault, finish func(*masker, *Part,
 	for _, name := range with.kinds {
 		m.fieldKinds = append(m.fieldKinds, v.kind(name))
 	}
-	v.reserve(min(with.fieldValues, v.valueRoom))
+	v.reserve(min(with.fieldValues, v.valueRoom()))
 	before := len(v.entries)
 	edits := m.run(layers, parts)
 	counts := v.takeCounts()

@@ -31,8 +31,8 @@ type startFilter struct {
 type nibbleTables struct{ low, high [16]byte }
 
 func (t *nibbleTables) admit(c, bucket byte) {
-	t.low[c&15] |= 1 << (bucket & 7)
-	t.high[c>>4] |= 1 << (bucket & 7)
+	t.low[c&15] |= 1 << bucket
+	t.high[c>>4] |= 1 << bucket
 }
 
 func newStartFilter() (f startFilter) {

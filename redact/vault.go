@@ -32,8 +32,8 @@ type Vault struct {
 	words    wordIndex
 	// offsets is scratch space, too large to make for each call.
 	offsets offsets
-	// valueRoom and byteRoom are what is left of the limits.
-	valueRoom, byteRoom int
+	// maxValues is [MaxValues], except in tests.
+	maxValues int
 }
 
 type kind struct {
@@ -50,7 +50,7 @@ type kind struct {
 func (r *Redactor) NewVault(numbers Numbers) *Vault {
 	return &Vault{
 		redactor: r, numbers: numbers, valueTable: valueTable{seed: maphash.MakeSeed()}, kinds: map[string]*kind{},
-		valueRoom: MaxValues, byteRoom: MaxValueBytes,
+		maxValues: MaxValues,
 	}
 }
 
@@ -68,16 +68,17 @@ func (v *Vault) kind(name string) *kind {
 
 func (v *Vault) kindOfEntry(id int32) *kind { return v.kindList[v.entries[id].kind] }
 
+func (v *Vault) valueRoom() int { return v.maxValues - len(v.entries) }
+
 // keep returns the entry of a value, and adds one of the kind if the value is new.
 func (v *Vault) keep(value []byte, of *kind) (int32, error) {
 	id, hash := v.probe(value)
 	if id >= 0 {
 		return id, nil
 	}
-	if v.valueRoom == 0 || v.byteRoom < len(value) {
+	if v.valueRoom() == 0 || len(v.text)+len(value) > MaxValueBytes {
 		return 0, ErrVaultFull
 	}
-	v.valueRoom, v.byteRoom = v.valueRoom-1, v.byteRoom-len(value)
 	return v.add(value, of.id, hash), nil
 }
 
@@ -116,9 +117,6 @@ func (v *Vault) lookUp(kindName []byte, number uint64) *entry {
 func (v *Vault) forget(from int) {
 	if from == len(v.entries) {
 		return
-	}
-	for _, e := range v.entries[from:] {
-		v.valueRoom, v.byteRoom = v.valueRoom+1, v.byteRoom+int(e.end-e.start)
 	}
 	v.truncate(from)
 	for _, of := range v.kinds {

@@ -101,7 +101,7 @@ func TestAServerCannotNameAPlaceholder(t *testing.T) {
 func TestAFailedCallLeavesTheVaultAsItWas(t *testing.T) {
 	numbers := &sharedNumbers{}
 	v := personal(t).NewVault(numbers)
-	v.valueRoom = 2
+	v.maxValues = 2
 	mask(t, v, `{"name":"Ann Lee"}`)
 	if out, _, err := v.Mask([]byte(`[{"name":"Bo Ek"},{"name":"Cy Ng"}]`)); !errors.Is(err, ErrVaultFull) || out != nil {
 		t.Fatalf("got %s, %v", out, err)
